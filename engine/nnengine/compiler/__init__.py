@@ -1,0 +1,29 @@
+"""Teaches Numba to run the kernels' NumPy on vector registers. It holds none of the networks' mathematics.
+
+A kernel walks a matrix in strips of a few examples, `for e in strips(Z): A[i, e] = np.tanh(Z[i, e])`.
+Under NUMBA_DISABLE_JIT=1 a strip is a slice and that line is plain NumPy.
+"""
+
+from nnengine.compiler.elementary import normal_cdf
+from nnengine.compiler.jit import entry_point, kernel, library_call, subroutine, switch
+from nnengine.compiler.lanes import LANES, Lanes, filled
+from nnengine.compiler.memory import Indices, Matrix, Vector, aligned_zeros, matrix_at, strips, vector_at
+
+__all__ = [
+    "LANES",
+    "Indices",
+    "Lanes",
+    "Matrix",
+    "Vector",
+    "aligned_zeros",
+    "entry_point",
+    "filled",
+    "kernel",
+    "library_call",
+    "matrix_at",
+    "normal_cdf",
+    "strips",
+    "subroutine",
+    "switch",
+    "vector_at",
+]

@@ -1,0 +1,162 @@
+"""NumPy's exp, log, tanh and sin for lanes, as polynomials: the C library takes one number at a time."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.extending import overload
+
+from nnengine.compiler.jit import KERNEL_OPTIONS, kernel
+from nnengine.compiler.lanes import LANES, Lanes, LanesType, define
+
+_BITS = ir.VectorType(ir.IntType(64), LANES)
+_SHIFT = 2.0**52  # adding it leaves a small whole number in the low bits
+
+
+def _compiles(function: Any) -> Callable[[Callable[[Lanes], Lanes]], Callable[[Lanes], Lanes]]:
+    def register(version: Callable[[Lanes], Lanes]) -> Callable[[Lanes], Lanes]:
+        overload(function, jit_options=KERNEL_OPTIONS, strict=False)(
+            lambda x: version if isinstance(x, LanesType) else None
+        )
+        return version
+
+    return register
+
+
+def _polynomial(coefficients: Sequence[float]) -> Callable[[Lanes], Lanes]:
+    """Lowest power first. Pairing the terms (Estrin's scheme) lets the processor overlap them."""
+
+    def evaluate(x: Lanes) -> Lanes:
+        return np.polynomial.polynomial.polyval(x, coefficients)
+
+    def emit(builder: Any, x: Any) -> Any:
+        terms = [x.type(float(c)) for c in coefficients]
+        while len(terms) > 1:
+            pairs = [
+                builder.fadd(builder.fmul(high, x, flags=["contract"]), low, flags=["contract"])
+                for low, high in zip(terms[::2], terms[1::2], strict=False)
+            ]
+            terms, x = pairs + terms[2 * len(pairs) :], builder.fmul(x, x)
+        return terms[0]
+
+    define(evaluate, 1, emit)
+    return evaluate
+
+
+def _two_to(k: Lanes) -> Lanes:
+    """2^k for whole k from -1022 to 1023; 0 at -1023 and infinity at 1024."""
+    return np.exp2(k)
+
+
+def _emit_two_to(builder: Any, k: Any) -> Any:
+    biased = builder.bitcast(builder.fadd(k, k.type(_SHIFT + 1023)), _BITS)
+    return builder.bitcast(builder.shl(biased, _BITS(52)), k.type)
+
+
+def _exponent(x: Lanes) -> Lanes:
+    return np.floor(np.log2(x))
+
+
+def _emit_exponent(builder: Any, x: Any) -> Any:
+    biased = builder.lshr(builder.bitcast(x, _BITS), _BITS(52))
+    shifted = builder.or_(biased, builder.bitcast(x.type(_SHIFT), _BITS))
+    return builder.fsub(builder.bitcast(shifted, x.type), x.type(_SHIFT + 1023))
+
+
+define(_two_to, 1, _emit_two_to)
+define(_exponent, 1, _emit_exponent)
+
+# Each constant is split so that a whole number times its first part is exact.
+_LN2 = (0.6931471803691238, 1.9082149292705877e-10)
+_PI = (3.1415926218032837, 3.178650942459171e-08, 1.2246467991473532e-16)
+_exp_series = _polynomial([1 / math.factorial(n) for n in range(2, 14)])
+_atanh_series = _polynomial([1 / n for n in range(3, 23, 2)])
+_sin_series = _polynomial([(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 11)])
+
+
+@kernel
+def _split_exp(x: Lanes) -> tuple[Lanes, Lanes]:
+    """(s, q) with exp(x) = s (1 + q), where s is a power of two and q is small."""
+    k = np.rint(x * (1 / math.log(2)))
+    r = x - k * _LN2[0] - k * _LN2[1]
+    return _two_to(k), r + r * r * _exp_series(r)
+
+
+@_compiles(np.exp)
+def _exp(x: Lanes) -> Lanes:
+    """Rounds to 0 below 1e-308, which keeps slow subnormal numbers out, and to infinity above 1e308."""
+    s, q = _split_exp(np.minimum(np.maximum(x, -709.0), 710.0))
+    return s * (1.0 + q)
+
+
+@_compiles(np.expm1)
+def _expm1(x: Lanes) -> Lanes:
+    s, q = _split_exp(np.minimum(np.maximum(x, -40.0), 709.0))
+    return s * q + (s - 1.0)
+
+
+@_compiles(np.tanh)
+def _tanh(x: Lanes) -> Lanes:
+    e = np.expm1(x + x)  # not exp(2x) - 1, which cancels near 0
+    return e / (e + 2.0)
+
+
+@_compiles(np.log)
+def _log(x: Lanes) -> Lanes:
+    k = np.minimum(_exponent(x * math.sqrt(2)), 1022.0)
+    m = x * _two_to(-k)
+    s = (m - 1.0) / (m + 1.0)
+    y = k * _LN2[0] + (2.0 * (s + s * s * s * _atanh_series(s * s)) + k * _LN2[1])
+    return np.where(x > 0.0, np.where(x < math.inf, y, x), np.where(x == 0.0, -math.inf, x * math.nan))
+
+
+@_compiles(np.log1p)
+def _log1p(x: Lanes) -> Lanes:
+    u = 1.0 + x
+    return np.log(u) + (x - (u - 1.0)) / u
+
+
+@kernel
+def _sin_after(x: Lanes, turns: Lanes, k: Lanes) -> Lanes:
+    """(-1)^k sin(x - turns pi). Beyond 1e8 it loses digits, but stays within [-1, 1]."""
+    r = x - turns * _PI[0] - turns * _PI[1] - turns * _PI[2]
+    r = np.minimum(np.maximum(r, -2.0), 2.0)
+    y = r + r * r * r * _sin_series(r * r)
+    return np.where(np.rint(0.5 * k) == 0.5 * k, y, -y)
+
+
+@_compiles(np.sin)
+def _sin(x: Lanes) -> Lanes:
+    k = np.rint(x * (1 / math.pi))
+    return _sin_after(x, k, k)
+
+
+@_compiles(np.cos)
+def _cos(x: Lanes) -> Lanes:
+    k = np.rint(x * (1 / math.pi) + 0.5)
+    return _sin_after(x, k - 0.5, k)
+
+
+@_compiles(np.sign)
+def _sign(x: Lanes) -> Lanes:
+    return np.where(x > 0.0, 1.0, np.where(x < 0.0, -1.0, x))
+
+
+def _scaled_tail(u: Any) -> Any:
+    """P(Z > z) exp(z^2 / 2), which is smooth in u = (12 - 5z) / (12 + 3z): z from 0 to 12 is u from 1 to -1."""
+    return [0.5 * math.erfc(z / math.sqrt(2)) * math.exp(z * z / 2) for z in 12 * (1 - u) / (5 + 3 * u)]
+
+
+_tail_series = _polynomial(
+    np.polynomial.chebyshev.cheb2poly(np.polynomial.chebyshev.chebinterpolate(_scaled_tail, 19)).tolist()
+)
+
+
+@kernel
+def normal_cdf(z: Lanes) -> Lanes:
+    """P(Z <= z) for a standard normal Z."""
+    size = np.minimum(np.abs(z), 12.0)
+    tail = np.exp(-0.5 * z * z) * _tail_series((12.0 - 5.0 * size) / (12.0 + 3.0 * size))
+    return np.where(z > 0.0, 1.0 - tail, tail)

@@ -1,0 +1,124 @@
+"""Lanes: one number for each of a few examples, held in vector registers, with NumPy's arithmetic."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+LANES = 8
+Lanes: TypeAlias = Any
+
+_FUSE = ["contract"]  # a * b + c may become one instruction; nothing is reordered
+
+
+class LanesType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"lanes({dtype})")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        element = ir.IntType(1) if lanes.dtype == types.boolean else manager[lanes.dtype].get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, LANES))
+
+
+def filled(like: Lanes, value: float) -> Lanes:
+    """`value` in every lane."""
+    return np.full_like(like, value)
+
+
+def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(picks))(picks))
+
+
+def broadcast(context: Any, builder: Any, value: Any, given: Any, lanes: LanesType) -> Any:
+    if isinstance(given, LanesType):
+        return value
+    number = context.cast(builder, value, given, lanes.dtype)
+    first = builder.insert_element(context.get_value_type(lanes)(None), number, ir.IntType(32)(0))
+    return _shuffle(builder, first, [0] * LANES)
+
+
+def _numbers_among(arguments: Any) -> LanesType | None:
+    return next((a for a in arguments if isinstance(a, LanesType) and a.dtype != types.boolean), None)
+
+
+def define(
+    function: Any,
+    arity: int,
+    emit: Callable[..., Any],
+    returns: Callable[[LanesType], Any] = lambda same: same,
+) -> None:
+    """Compile `function` of lanes, or of lanes and plain numbers, to `emit(builder, *vectors)`."""
+
+    def result_type(*arguments: Any) -> Any:
+        lanes = _numbers_among(arguments)
+        fits = all(isinstance(a, LanesType | types.Number) for a in arguments)
+        return returns(lanes) if lanes and fits else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = _numbers_among(signature.args)
+        assert lanes
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, *(broadcast(context, builder, value, given, lanes) for value, given in pairs))
+
+    # Numba reads the arity from the typer's own signature.
+    typers = (lambda a: result_type(a), lambda a, b: result_type(a, b), lambda a, b, c: result_type(a, b, c))
+    type_callable(function)(lambda _: typers[arity - 1])
+    for pattern in range(1, 2**arity):
+        lower_builtin(function, *(LanesType if pattern >> n & 1 else types.Number for n in range(arity)))(
+            lower
+        )
+
+
+def _instruction(name: str) -> Callable[..., Any]:
+    return lambda builder, *vectors: getattr(builder, name)(*vectors, flags=_FUSE)
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(symbol, a, b)
+
+
+def _llvm_function(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, x: Any) -> Any:
+        full_name = f"llvm.{name}.v{LANES}{x.type.element.intrinsic_name}"
+        function = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(x.type, [x.type]), full_name
+        )
+        return builder.call(function, [x])
+
+    return emit
+
+
+def _sum(builder: Any, x: Any) -> Any:
+    while (half := x.type.count // 2) > 0:
+        low, high = list(range(half)), list(range(half, 2 * half))
+        x = builder.fadd(_shuffle(builder, x, low), _shuffle(builder, x, high))
+    return builder.extract_element(x, ir.IntType(32)(0))
+
+
+for _plain, _in_place, _name in (
+    (operator.add, operator.iadd, "fadd"),
+    (operator.sub, operator.isub, "fsub"),
+    (operator.mul, operator.imul, "fmul"),
+    (operator.truediv, operator.itruediv, "fdiv"),
+):
+    define(_plain, 2, _instruction(_name))
+    define(_in_place, 2, _instruction(_name))
+for _compare, _symbol in ((operator.lt, "<"), (operator.gt, ">"), (operator.ge, ">="), (operator.eq, "==")):
+    define(_compare, 2, _comparison(_symbol), lambda _: LanesType(types.boolean))
+for _function, _name in ((np.abs, "fabs"), (np.sqrt, "sqrt"), (np.rint, "rint")):
+    define(_function, 1, _llvm_function(_name))
+define(operator.neg, 1, _instruction("fneg"))
+define(np.where, 3, lambda builder, condition, a, b: builder.select(condition, a, b))
+# One instruction each, which passes on a NaN in the first argument only.
+define(np.maximum, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))
+define(np.minimum, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
+define(np.sum, 1, _sum, lambda lanes: lanes.dtype)
+define(filled, 2, lambda _builder, _like, value: value)

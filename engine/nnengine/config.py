@@ -1,0 +1,229 @@
+"""The settings of a run, with their limits. Python, REST, the page and the docs all take them from here."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    TypeAdapter,
+    WithJsonSchema,
+    model_validator,
+)
+
+from nnengine import limits
+from nnengine.formula.activation import activation_named
+from nnengine.registries.activations import ACTIVATIONS
+from nnengine.registries.datasets import DATASETS
+from nnengine.registries.heads import LOSSES, OUTPUTS, Task
+from nnengine.registries.optimizers import OPTIMIZERS
+from nnengine.registries.schemes import SCHEMES
+
+if TYPE_CHECKING:
+    DataName: TypeAlias = str
+    OutputName: TypeAlias = str
+    LossName: TypeAlias = str
+    OptimizerName: TypeAlias = str
+    SchemeName: TypeAlias = str
+else:
+    DataName, OptimizerName, SchemeName = (Literal[*names] for names in (DATASETS, OPTIMIZERS, SCHEMES))
+    OutputName, LossName = Literal["auto", *OUTPUTS], Literal["auto", *LOSSES]
+
+Whole = Annotated[int, Field(strict=True)]
+Real = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+Flag = Annotated[bool, Field(strict=True)]
+Number = Annotated[Real, Field(ge=-limits.LARGEST_NUMBER, le=limits.LARGEST_NUMBER)]
+Seed = Annotated[Whole, Field(ge=0, le=2**32 - 1)]
+Count = Annotated[Whole, Field(ge=1, le=10**12)]
+Formula = Annotated[str, Field(strict=True, max_length=limits.FORMULA_LENGTH)]
+ActivationName = Annotated[
+    Formula,
+    AfterValidator(lambda text: activation_named(text).name),
+    WithJsonSchema({"anyOf": [{"enum": list(ACTIVATIONS)}, {"type": "string", "title": "A formula in z"}]}),
+]
+Row = Annotated[tuple[Number, ...], Field(min_length=1, max_length=limits.INPUTS, fail_fast=True)]
+Rows = Annotated[tuple[Row, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
+Label = Annotated[
+    Annotated[Number, Tag("<number>")] | Annotated[str, Field(max_length=200), Tag("<text>")],
+    Discriminator(lambda value: "<text>" if isinstance(value, str) else "<number>"),
+]
+TestFraction = Annotated[Real, Field(ge=0, le=0.9, description="The share of points held out from training.")]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_numpy(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {k: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for k, v in given.items()}
+
+
+class NamedData(Model):
+    """A built-in data set. What is left out takes that set's own default."""
+
+    name: DataName = "circle"
+    """The shape to learn."""
+    samples: Whole = Field(500, ge=4, le=limits.ROWS)
+    """How many points are drawn, for training and test together."""
+    noise: Real = Field(0.0, ge=0, le=1)
+    """How far points stray from the pure shape."""
+    test_fraction: TestFraction = 0.5
+    classes: Whole | None = None
+    """The number of classes, for the sets that let you choose."""
+    seed: Seed = 0
+    """Picks the random points and their split."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_sets_defaults(cls, given: Any) -> Any:
+        name = given.get("name", "circle") if isinstance(given, dict) else None
+        if not isinstance(name, str) or not (named := DATASETS.get(name)):
+            return given
+        defaults = {"samples": named.samples, "noise": named.noise, "test_fraction": named.test_fraction}
+        classes = (
+            named.classes if named.most_classes and given.get("classes") is None else given.get("classes")
+        )
+        return defaults | given | {"classes": classes}
+
+    @model_validator(mode="after")
+    def _suits_the_set(self) -> Self:
+        named = DATASETS[self.name]
+        most = named.most_classes or named.classes
+        if self.classes is not None and not named.classes <= self.classes <= most:
+            allowed = f"{named.classes} to {most}" if named.most_classes else most or "none"
+            raise ValueError(f"classes is {self.classes}; {self.name} has {allowed}")
+        if named.fixed_samples and self.samples != named.samples:
+            raise ValueError(f"samples is {self.samples}; {self.name} always has {named.samples}")
+        if self.samples < (self.classes or 0):
+            raise ValueError(f"samples is {self.samples}; {self.classes} classes need at least as many")
+        return self
+
+
+class OwnData(Model):
+    test_fraction: TestFraction = 0.25
+    standardize: Flag = True
+    """Scale inputs and regression targets to mean 0 and deviation 1 over the training rows."""
+    seed: Seed = 0
+    """Picks the split."""
+
+
+class PointData(OwnData):
+    """Your own points, one row for each example."""
+
+    inputs: Rows
+    """The inputs of each example."""
+    targets: tuple[Label, ...] = Field(max_length=limits.ROWS, fail_fast=True)
+    """A class (a number or text) or a value for each example."""
+    task: Task | None = None
+    """Left out, it is classification where the targets are text or a few whole numbers."""
+
+
+def _source(data: Any) -> str:
+    given = data if isinstance(data, dict) else getattr(data, "__dict__", {})
+    return "<points>" if "inputs" in given or "targets" in given else "<named>"
+
+
+Data = Annotated[
+    Annotated[NamedData, Tag("<named>")] | Annotated[PointData, Tag("<points>")], Discriminator(_source)
+]
+
+
+class Bumps(Model):
+    """The feature "rbf": a grid of bumps exp(-(a dist(x, c))^2) over the first two inputs."""
+
+    grid: Whole = Field(5, ge=2, le=16)
+    """Bumps along each input."""
+    sharpness: Real = Field(1.0, gt=0, le=100)
+    """How narrow each bump is: a, in units of the grid's spacing."""
+
+
+class Layer(Model):
+    """A hidden layer."""
+
+    units: Whole = Field(4, ge=1, le=limits.UNITS)
+    """The layer's width."""
+    activation: ActivationName = "tanh"
+    """The function g that bends each unit's weighted sum z: a name, or a formula in z."""
+    pieces: Whole = Field(2, ge=2, le=limits.PIECES)
+    """How many affine pieces each maxout unit has."""
+    leak: Real = Field(0.01, ge=-1, le=1)
+    """Leaky ReLU's slope below zero."""
+    dropout: Real = Field(0.0, ge=0, le=0.9)
+    """The chance that a unit is left out for one training example."""
+
+
+class Output(Model):
+    """The output layer. "auto" picks the maximum-likelihood pair for the task."""
+
+    activation: OutputName = "auto"
+    """Turns the last weighted sum into the answer."""
+    loss: LossName = "auto"
+    """How a wrong answer is scored; training makes it small."""
+
+
+class Init(Model):
+    """The starting weights. A change shows at the next reset."""
+
+    scheme: SchemeName = "auto"
+    """How the starting weights are drawn."""
+    scale: Real = Field(0.5, ge=-1000, le=1000)
+    """The size of normal, uniform and constant starting weights."""
+    bias: Real = Field(0.0, ge=-1000, le=1000)
+    """Where every bias starts; 0.1 starts ReLUs active."""
+    seed: Seed = 0
+    """Picks the starting weights, the shuffling and the dropout."""
+
+
+class Training(Model):
+    """How the weights are updated."""
+
+    optimizer: OptimizerName = "sgd"
+    """How a gradient becomes a step."""
+    learning_rate: Real = Field(0.03, ge=0, le=1e6)
+    """The size of each step down the gradient."""
+    momentum: Real = Field(0.9, ge=0, lt=1)
+    """How much of the last direction Momentum and Adam keep."""
+    batch_size: Count | None = 10
+    """Examples in each update; empty (null) for the whole set."""
+    shuffle: Flag = True
+    """Take the examples in a new order each epoch."""
+    l1: Real = Field(0.0, ge=0, le=1e6)
+    """The penalty l1 |w|, which drives useless weights to exactly 0."""
+    l2: Real = Field(0.0, ge=0, le=1e6)
+    """The penalty l2 w²/2, which keeps weights small."""
+
+
+class Stop(Model):
+    """When training pauses by itself. The rules are checked after each epoch."""
+
+    epoch: Count | None = None
+    """Pause on reaching this epoch."""
+    loss: Annotated[Number, Field(ge=0)] | None = None
+    """Pause when the training loss is at most this."""
+    patience: Count | None = None
+    """Pause after this many epochs without a better test loss."""
+
+
+class Config(Model):
+    """Everything that determines a run. Every field has a default."""
+
+    data: Data = NamedData()
+    features: Annotated[tuple[Formula, ...], Field(max_length=limits.INPUTS, fail_fast=True)] | None = None
+    """What the first layer reads: formulas in x1, x2, ..., or "rbf". Left out, the raw inputs."""
+    rbf: Bumps = Bumps()
+    layers: tuple[Layer, ...] = Field((Layer(units=4), Layer(units=2)), max_length=limits.HIDDEN_LAYERS)
+    """The hidden layers, from the inputs to the output."""
+    output: Output = Output()
+    init: Init = Init()
+    training: Training = Training()
+    stop: Stop = Stop()
+
+
+CONFIG = TypeAdapter(Config)

@@ -1,0 +1,182 @@
+"""A data set: its points in the user's own units, their split and their scaling."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnengine import limits
+from nnengine.config import Data, NamedData, OwnData, PointData
+from nnengine.errors import Refused, shown
+from nnengine.registries.datasets import DATASETS
+from nnengine.registries.heads import Task
+
+Array = NDArray[Any]
+_SPLIT_STREAM = 1
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The network sees (value - centre) / spread."""
+
+    centre: Array
+    spread: Array
+
+    @classmethod
+    def fitted(cls, rows: Array, wanted: bool = True) -> "Scaling":
+        if not wanted:
+            return cls(np.zeros(rows.shape[1:]), np.ones(rows.shape[1:]))
+        deviation = rows.std(axis=0)
+        varies = (np.ptp(rows, axis=0) > 0) & (deviation > 0)
+        return cls(rows.mean(axis=0), np.where(varies, deviation, 1.0))
+
+    def apply(self, values: Array) -> Array:
+        return np.asarray((values - self.centre) / self.spread)
+
+    def undo(self, values: Array) -> Array:
+        return np.asarray(values * self.spread + self.centre)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    inputs: Array  # (rows, inputs)
+    targets: Array  # (rows,): values, or indices into `classes`
+    classes: tuple[float | str, ...]  # empty for regression
+    train: Array  # row numbers
+    test: Array
+    bounds: Array  # (inputs, 2): the range to plot
+    input_scaling: Scaling
+    target_scaling: Scaling
+    truth: Callable[[Array], dict[str, Array]] | None = None  # the curves that a one-input set was drawn from
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @cached_property
+    def centre(self) -> Array:
+        return np.asarray(self.inputs[self.train].mean(axis=0))
+
+    @cached_property
+    def target_range(self) -> tuple[float, float]:
+        """The range to plot, which leaves out the furthest outliers."""
+        low, high = np.quantile(self.targets, [0.005, 0.995]).tolist()
+        return (low, high) if high > low else (low - max(1, abs(low)), high + max(1, abs(high)))
+
+    @property
+    def variables(self) -> list[str]:
+        return [f"x{n + 1}" for n in range(self.inputs.shape[1])]
+
+
+_in_use: WeakValueDictionary[NamedData, Dataset] = WeakValueDictionary()
+
+
+def load(data: Data) -> Dataset:
+    if isinstance(data, PointData):
+        return _from_points(data)
+    return _in_use.get(data) or _in_use.setdefault(data, _drawn(data))
+
+
+def _drawn(data: NamedData) -> Dataset:
+    named = DATASETS[data.name]
+    classes = data.classes or named.classes
+    inputs, targets = named.draw(np.random.default_rng(data.seed), data.samples, data.noise, classes)
+    # The split is stratified by the noiseless classes, so that noise moves no point across it.
+    strata = named.draw(np.random.default_rng(data.seed), data.samples, 0.0, classes)[1] if classes else None
+    truth = named.truth
+    return Dataset(
+        inputs,
+        targets.astype(np.int64 if classes else np.float64),
+        tuple(range(classes)),
+        *_split(len(inputs), strata, data),
+        np.tile(named.bounds, (named.inputs, 1)),
+        Scaling.fitted(inputs, wanted=False),
+        Scaling.fitted(targets, wanted=False),
+        (lambda x: truth(x, data.noise)) if truth else None,
+    )
+
+
+def _from_points(data: PointData) -> Dataset:
+    inputs = as_matrix(data.inputs, "data.inputs", len(data.inputs[0]), "the first row has")
+    if len(data.targets) != len(inputs):
+        raise Refused(f"data.targets has {len(data.targets):,} items; data.inputs has {len(inputs):,} rows.")
+    is_text = [isinstance(target, str) for target in data.targets]
+    if any(is_text) and (data.task == "regression" or not all(is_text)):
+        n = is_text.index(True)
+        need = "regression needs numbers" if data.task == "regression" else "other targets are numbers"
+        raise Refused(f"data.targets[{n}] is {shown(data.targets[n])}; {need}.")
+    targets = np.array(data.targets, object if is_text[0] else np.float64)
+    return from_arrays(inputs, targets, data.task or likely_task(targets), data)
+
+
+def from_arrays(inputs: Array, targets: Array, task: Task, data: OwnData) -> Dataset:
+    classes: tuple[float | str, ...] = ()
+    if task == "classification":
+        classes, targets = _classes(targets)
+    train, test = _split(len(inputs), targets if classes else None, data)
+    low, high = inputs.min(axis=0), inputs.max(axis=0)
+    margin = np.where(high > low, 0.08 * (high - low), np.maximum(1.0, 0.1 * np.abs(low)))
+    return Dataset(
+        inputs,
+        targets,
+        classes,
+        train,
+        test,
+        np.column_stack([low - margin, high + margin]),
+        Scaling.fitted(inputs[train], data.standardize),
+        Scaling.fitted(targets[train], data.standardize and not classes),
+    )
+
+
+def likely_task(targets: Array) -> Task:
+    if targets.dtype == object:
+        return "classification"
+    distinct = np.unique(targets)
+    few = 2 <= len(distinct) <= max(2, min(10, len(targets) // 2))
+    return "classification" if few and (distinct == np.rint(distinct)).all() else "regression"
+
+
+def as_matrix(rows: Any, field: str, width: int, whose: str) -> Array:
+    for n, row in enumerate(rows):
+        if len(row) != width:
+            raise Refused(f"{field}[{n}] has {len(row)} values; {whose} {width}.")
+    return np.array(rows, np.float64)
+
+
+def _classes(targets: Array) -> tuple[tuple[float | str, ...], Array]:
+    labels = targets.tolist()
+    distinct = sorted(set(labels))
+    if len(distinct) > limits.CLASSES:
+        raise Refused(
+            f"The targets hold {len(distinct):,} classes; the limit is {limits.CLASSES}. "
+            "If they are amounts, make the task regression."
+        )
+    if len(distinct) == 1:
+        # A lone 0 or 1, as in a one-example exercise, says which of two classes it is.
+        if distinct[0] not in (0, 1):
+            raise Refused(f"Every target is {shown(distinct[0])}; classification needs two classes or more.")
+        distinct = [0.0, 1.0]
+    index = {label: n for n, label in enumerate(distinct)}
+    classes = tuple(
+        int(c) if isinstance(c, float) and c.is_integer() and abs(c) < 2**53 else c for c in distinct
+    )
+    return classes, np.array([index[label] for label in labels])
+
+
+def _split(rows: int, strata: Array | None, data: NamedData | OwnData) -> tuple[Array, Array]:
+    """Row numbers for training and for test. Each class keeps at least one training row."""
+    if data.test_fraction == 0:
+        return np.arange(rows), np.arange(0)
+    order = np.random.default_rng([data.seed, _SPLIT_STREAM]).permutation(rows)
+    groups = np.zeros(rows) if strata is None else strata[order]
+    held_out, seen = np.zeros(rows, bool), 0
+    for group in np.unique(groups):
+        members = np.flatnonzero(groups == group)
+        seen += len(members)
+        due = round(seen * data.test_fraction) - int(held_out.sum())
+        held_out[members[: min(due, len(members) - 1)]] = True
+    return order[~held_out], order[held_out]

@@ -1,0 +1,87 @@
+"""Merging part of a config into a whole one."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from nnengine.config import CONFIG, Config, NamedData, Output
+from nnengine.data.dataset import load
+from nnengine.data.features import fitting
+from nnengine.errors import validated
+from nnengine.setup import Setup, prepare
+
+_SOURCE_KEYS = {"name", "inputs", "targets", "table"}
+
+
+def patched(setup: Setup, patch: Mapping[str, Any]) -> Setup:
+    """Objects merge and lists replace. A new data source replaces `data`, and resets what no longer fits."""
+    old = setup.config
+    fields = dict(old)
+    for name, value in patch.items():
+        merges = isinstance(value, Mapping) and isinstance(fields.get(name), BaseModel)
+        fields[name] = dict(fields[name]) | dict(value) if merges else value
+    if isinstance(data := patch.get("data"), Mapping) and _is_new_source(old, data):
+        fields["data"] = dict(data)
+    config = validated(CONFIG, fields)
+    if config.data == old.data:
+        return prepare(config.model_copy(update={"data": old.data}), setup)
+
+    dataset = load(config.data)
+    resets: dict[str, Any] = {}
+    if "features" not in patch:
+        was_raw = list(old.features or ()) == setup.dataset.variables
+        resets["features"] = (
+            None if was_raw else tuple(fitting(old.features or (), dataset.variables)) or None
+        )
+    if "output" not in patch and dataset.task != setup.dataset.task:
+        resets["output"] = Output()
+    if "stop" not in patch and not len(dataset.test):
+        resets["stop"] = config.stop.model_copy(update={"patience": None})
+    return prepare(config.model_copy(update=resets), setup, dataset)
+
+
+def _is_new_source(config: Config, data: Mapping[str, Any]) -> bool:
+    if "name" in data:
+        return not isinstance(config.data, NamedData) or data["name"] != config.data.name
+    given = _SOURCE_KEYS & data.keys()
+    return bool(given - dict(config.data).keys()) or given >= {"inputs", "targets"}
+
+
+def differences(old: Config, new: Config) -> list[str]:
+    """Each setting that differs, as "learning rate 0.03 → 0.1"."""
+    return [f"{name} {before} → {after}" for name, before, after in changed_settings(old, new)]
+
+
+def changed_settings(old: Config, new: Config) -> Iterator[tuple[str, str, str]]:
+    before, after = settings(old), settings(new)
+    new_source = before["data"] != after["data"]
+    for name, value in after.items():
+        if before.get(name, value) != value and not (new_source and name in _OF_THE_DATA):
+            yield name, before[name], value
+
+
+_OF_THE_DATA = {"samples", "noise", "test fraction", "classes", "data seed"}
+
+
+def settings(config: Config) -> dict[str, str]:
+    """A config as short names and values for people to read."""
+    data = dict(config.data)
+    source = data.pop("name", None) or f"{len(data.pop('inputs')):,} points"
+    data.pop("targets", None)
+    described: dict[str, Any] = {"data": source, "features": ", ".join(config.features or ())}
+    described["layers"] = "-".join(str(layer.units) for layer in config.layers) or "none"
+    for field in ("activation", "pieces", "leak", "dropout") if config.layers else ():
+        each = [_word(getattr(layer, field)) for layer in config.layers]
+        described[field] = each[0] if len(set(each)) == 1 else "/".join(each)
+    described |= {"data seed": data.pop("seed"), **data, **dict(config.training)}
+    described |= {"output": config.output.activation, "loss": config.output.loss}
+    for prefix, section in (("start", config.init), ("stop", config.stop), ("rbf", config.rbf)):
+        described |= {f"{prefix} {name}": value for name, value in section}
+    return {name.replace("_", " "): _word(value) for name, value in described.items()}
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, bool) or value is None:
+        return {True: "on", False: "off", None: "none"}[value]
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,89 @@
+"""Refusals: each names the field, the value and the way out."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+T = TypeVar("T")
+
+_REASONS = {
+    "less_than_equal": "the limit is {le:,}",
+    "less_than": "it must be below {lt:,}",
+    "greater_than_equal": "it must be at least {ge:,}",
+    "greater_than": "it must be above {gt:,}",
+    "finite_number": "it must be a finite number",
+    "int_type": "it must be a whole number",
+    "float_type": "it must be a number",
+    "bool_type": "it must be true or false",
+    "string_type": "it must be text",
+    "list_type": "it must be a list",
+    "tuple_type": "it must be a list",
+    "model_type": "it must be an object",
+    "dict_type": "it must be an object",
+    "model_attributes_type": "it must be an object",
+    "literal_error": "it must be {expected}",
+    "string_too_long": "the limit is {max_length:,} characters",
+    "value_error": "{error}",
+}
+
+
+class Refused(ValueError):
+    """Input that cannot be used. Whatever it was meant for is unchanged."""
+
+
+def validated(kind: TypeAdapter[T], value: Any) -> T:
+    try:
+        return kind.validate_python(value)
+    except ValidationError as error:
+        raise Refused(explain(error.errors(include_url=False))) from None
+
+
+def explain(errors: Sequence[Mapping[str, Any]]) -> str:
+    """Pydantic's first few complaints in plain words."""
+    # A list whose only item is wrong is also reported as empty.
+    causes = [e for e in errors[:4] if e["type"] != "too_short"] or errors[:4]
+    return " ".join(_sentence(error) + "." for error in causes[:3])
+
+
+def choices(word: str, known: Iterable[str]) -> str:
+    """The way out of an unknown name: its nearest neighbour, or the list."""
+    names = list(known)
+    if near := get_close_matches(word[:100].lower(), names, 1):
+        return f"the nearest is {near[0]}"
+    return "choose from " + ", ".join(names[:24]) + (" and more" if len(names) > 24 else "")
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, list | tuple | dict | bytes) and len(value) > 20:
+        return "an object" if isinstance(value, dict) else f"{len(value):,} items long"
+    text = json.dumps(value, default=str, ensure_ascii=False, skipkeys=True).encode(errors="replace").decode()
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def _sentence(error: Mapping[str, Any]) -> str:
+    # Tags of unions are written <like this>, and are no part of a field's name.
+    parts = [part for part in error["loc"] if not str(part).startswith("<")]
+    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:80]}" for part in parts).lstrip(".")
+    kind, context = error["type"], error.get("ctx", {})
+    if kind == "missing":
+        return f"{field or 'The body'} is missing"
+    if kind == "extra_forbidden":
+        return f"{field} is not a known field"
+    if kind == "too_long":
+        return f"{field} has {len(error['input']):,} items; the limit is {context['max_length']:,}"
+    if kind == "too_short":
+        return f"{field} has {context['actual_length']} items; it needs at least {context['min_length']}"
+    if kind == "union_tag_invalid":
+        key = context["discriminator"].strip("'")
+        return (
+            f"{field and field + '.'}{key} is {shown(context['tag'])}; it must be {context['expected_tags']}"
+        )
+    if kind == "union_tag_not_found":
+        return f"{field and field + '.'}{context['discriminator'].strip(chr(39))} is missing"
+    if kind == "value_error" and isinstance(error["input"], dict):
+        return f"{field}: {context['error']}" if field else str(context["error"])
+    reason = _REASONS[kind].format(**context) if kind in _REASONS else error["msg"]
+    return f"{field or 'The input'} is {shown(error['input'])}; {reason}"

@@ -1,0 +1,12 @@
+"""The sizes past which input is refused."""
+
+HIDDEN_LAYERS = 16
+UNITS = 512
+PIECES = 8
+PARAMETERS = 1_000_000
+INPUTS = 256
+CLASSES = 32
+ROWS = 200_000
+CELLS = 20_000_000  # rows times features
+FORMULA_LENGTH = 200
+LARGEST_NUMBER = 1e30  # in data and weights; a run whose weights pass it has diverged

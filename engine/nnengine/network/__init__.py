@@ -1,0 +1,1 @@
+"""The network: where its numbers live, and the forward and backward passes."""

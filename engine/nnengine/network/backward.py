@@ -1,0 +1,61 @@
+"""The backward pass: from dZ at the top to every dW and db."""
+
+import numpy as np
+
+from nnengine.compiler import Matrix, Vector, filled, kernel, strips
+from nnengine.network.forward import is_masked
+from nnengine.network.layout import Net, Values, parameters, values
+from nnengine.network.products import correlate, multiply
+
+
+@kernel
+def backward(net: Net, width: int, dropout_key: int) -> None:
+    """dW[l] = dZ[l] A[l-1].T;  dA[l-1] = W[l].T dZ[l];  dZ[l-1] = dA[l-1] * g'(Z[l-1])."""
+    for l in range(len(net.layers) - 1, -1, -1):
+        v, d = values(net, net.layers[l], width), parameters(net.layers[l], net.gradient)
+        correlate(v.dZ, v.below, d.W)
+        _sum_rows(v.dZ, d.b)
+        if l == 0:
+            break
+        layer = net.layers[l - 1]
+        under = values(net, layer, width)
+        multiply(parameters(net.layers[l], net.theta).W.T, v.dZ, None, under.dA)
+        if is_masked(net, layer, dropout_key):
+            _mask(under)
+        _through_activation(layer["pieces"], under)
+        _leak_gradient(under, parameters(layer, net.gradient).alpha)
+
+
+@kernel
+def _sum_rows(dZ: Matrix, db: Vector) -> None:
+    for i in range(len(db)):
+        total = filled(dZ[0, next(strips(dZ))], 0.0)
+        for e in strips(dZ):
+            total = total + dZ[i, e]
+        db[i] = np.sum(total)
+
+
+@kernel
+def _mask(v: Values) -> None:
+    for i in range(len(v.dA)):
+        for e in strips(v.dA):
+            v.dA[i, e] = v.dA[i, e] * v.mask[i, e]
+
+
+@kernel
+def _through_activation(pieces: int, v: Values) -> None:
+    for piece in range(pieces):
+        for i in range(len(v.dA)):
+            row = i * pieces + piece
+            for e in strips(v.dA):
+                v.dZ[row, e] = v.dA[i, e] * v.slope[row, e]
+
+
+@kernel
+def _leak_gradient(v: Values, dalpha: Vector) -> None:
+    """PReLU: below zero a = alpha z, so da/dalpha = min(z, 0)."""
+    for i in range(len(dalpha)):
+        total = filled(v.Z[0, next(strips(v.Z))], 0.0)
+        for e in strips(v.Z):
+            total = total + v.dA[i, e] * np.minimum(v.Z[i, e], 0.0)
+        dalpha[i] = np.sum(total)

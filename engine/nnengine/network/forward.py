@@ -1,0 +1,115 @@
+"""The forward pass: Z[l] = W[l] A[l-1] + b[l], A[l] = g(Z[l]), and the loss at the top."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from nnengine.compiler import Matrix, Vector, filled, kernel, strips
+from nnengine.formula import run_program
+from nnengine.formula.activation import FORMULA
+from nnengine.network.chance import SPAN, mix
+from nnengine.network.layout import Net, Values, block_of, parameters, values
+from nnengine.network.products import multiply
+from nnengine.registries.activations import activation_rule
+from nnengine.registries.heads import head_rule
+
+NO_DROPOUT = -1  # in place of a random key
+
+
+@kernel
+def forward(net: Net, width: int, dropout_key: int) -> None:
+    """From the inputs in the workspace to the output layer's logits."""
+    for l in range(len(net.layers)):
+        layer = net.layers[l]
+        W, b, alpha = parameters(layer, net.theta)
+        v = values(net, layer, width)
+        multiply(W, v.below, b, v.Z)
+        if l == len(net.layers) - 1:
+            break
+        if layer["code"] == FORMULA:
+            _run_formula(net, layer, v)
+        elif layer["pieces"] > 1:
+            _keep_largest(layer["pieces"], v)
+        else:
+            _activate(layer["code"], layer["leak"], alpha, v)
+        if is_masked(net, layer, dropout_key):
+            _mask(net, layer, v, dropout_key)
+
+
+@kernel
+def _activate(code: int, leak: float, learned: Vector, v: Values) -> None:
+    for i in range(len(v.Z)):
+        alpha = learned[i] if len(learned) else leak
+        for e in strips(v.Z):
+            v.A[i, e], v.slope[i, e] = activation_rule(code, (v.Z[i, e], alpha))
+
+
+@kernel
+def _keep_largest(pieces: int, v: Values) -> None:
+    """Maxout. The slope is 1 for the piece that won (the first, in a tie) and 0 for the others."""
+    for i in range(len(v.A)):
+        for e in strips(v.Z):
+            first = i * pieces
+            a = v.Z[first, e]
+            for row in range(first + 1, first + pieces):
+                a = np.maximum(a, v.Z[row, e])
+            v.A[i, e] = a
+            unclaimed = filled(a, 1.0)
+            for row in range(first, first + pieces):
+                v.slope[row, e] = won = np.where(v.Z[row, e] == a, unclaimed, 0.0)
+                unclaimed = unclaimed - won
+
+
+@kernel
+def _run_formula(net: Net, layer: Any, v: Values) -> None:
+    program = net.programs[layer["program"] : layer["program"] + layer["instructions"]]
+    registers = block_of(net, v.Z.shape[1]).registers
+    for i in range(len(v.Z)):
+        run_program(program, v.Z, i, registers)
+        for e in strips(v.Z):
+            v.A[i, e] = registers[layer["value_register"], e]
+            slope = registers[layer["slope_register"], e]
+            # Where a formula has no slope, as sqrt(abs(z)) at 0, it is taken as 0, like ReLU's.
+            v.slope[i, e] = np.where(np.abs(slope) < math.inf, slope, 0.0)
+
+
+@kernel
+def is_masked(net: Net, layer: Any, dropout_key: int) -> bool:
+    return bool(len(net.voice) > 0 or (layer["dropout"] > 0 and dropout_key != NO_DROPOUT))
+
+
+@kernel
+def _mask(net: Net, layer: Any, v: Values, dropout_key: int) -> None:
+    """Silence muted and dropped units. Survivors are scaled up, so that the mean is that of prediction."""
+    rate = 0.0 if dropout_key == NO_DROPOUT else layer["dropout"]
+    dropped = int(rate * SPAN)
+    for i in range(len(v.A)):
+        row = layer["mask"] + i
+        gain, key = (net.voice[row] if len(net.voice) else 1.0) / (1.0 - rate), mix(dropout_key, row)
+        for j in range(v.A.shape[1]):
+            v.mask[i, j] = gain if mix(key, j) >= dropped else 0.0
+        for e in strips(v.A):
+            v.A[i, e] = v.A[i, e] * v.mask[i, e]
+
+
+@kernel
+def answer(code: int, normalised: int, Y: Matrix, share: Vector, with_loss: bool, top: Values) -> None:
+    """From logits to outputs and dZ."""
+    Z = top.Z
+    for e in strips(Z):
+        largest = log_sum = filled(Z[0, e], 0.0)
+        if normalised:
+            largest = Z[0, e]
+            for i in range(1, len(Z)):
+                largest = np.maximum(largest, Z[i, e])
+            for i in range(len(Z)):
+                log_sum = log_sum + np.exp(Z[i, e] - largest)
+            log_sum = np.log(log_sum)
+        for i in range(len(Z)):
+            z = Z[i, e] - largest - log_sum
+            if with_loss:
+                a, top.mask[i, e], dz = head_rule(code, (z, Y[i, e]))
+            else:  # the compiler drops the unused loss, and its logarithm
+                a, _, dz = head_rule(code, (z, Y[i, e]))
+            top.A[i, e], top.dZ[i, e] = a, dz * share[e]

@@ -1,0 +1,1 @@
+"""What a config can name. An entry added here reaches the kernels, the API, the page and the tests."""

@@ -1,0 +1,58 @@
+"""What a run reports."""
+
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Metrics(Result):
+    """The mean loss, without penalties, and the accuracy from 0 to 1. What does not apply is null."""
+
+    train_loss: float | None
+    test_loss: float | None
+    train_accuracy: float | None
+    test_accuracy: float | None
+
+
+class Curves(Result):
+    """Up to 513 points, evenly spaced, ending at the present."""
+
+    epoch: list[float]
+    step: list[int]
+    train_loss: list[float | None]
+    test_loss: list[float | None]
+    train_accuracy: list[float | None]
+    test_accuracy: list[float | None]
+
+
+class Mark(Result):
+    epoch: float
+    step: int
+    edit: str
+
+
+class Span(Result):
+    """How far the run can go back and forward."""
+
+    first_step: int
+    last_step: int
+    last_epoch: float
+    edits: list[Mark]
+    can_undo: bool
+    can_redo: bool
+
+
+def finite(value: float) -> float | None:
+    return float(value) if isfinite(value) else None
+
+
+def finite_lists(numbers: NDArray[Any]) -> Any:
+    """Nested lists, with None for what JSON cannot hold."""
+    return np.where(np.isfinite(numbers), numbers, np.array(None)).tolist()

@@ -1,0 +1,1 @@
+"""Training: the update, the compiled loop, and the state that it advances."""

@@ -1,0 +1,119 @@
+"""The training loop. It is compiled whole, and can stop after any block and go on as if it had not."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nnengine.compiler import Indices, Matrix, Vector, entry_point, kernel
+from nnengine.network.chance import DROPOUT, SHUFFLING, mix, shuffle
+from nnengine.network.layout import Net, Records
+from nnengine.network.passes import LEARN, SCORE, accumulate, pass_block, sweep
+from nnengine.training.moment import Clock
+from nnengine.training.update import Extras, update
+
+CLOCK = np.dtype([(name, kind) for name, kind in Clock.__annotations__.items()])
+RULE = np.dtype(
+    [
+        *((name, "i8") for name in ("optimizer", "batch_size", "shuffle", "seed", "patience")),
+        *((name, "f8") for name in ("learning_rate", "momentum", "l1", "l2", "stop_loss")),
+    ]
+)
+PROGRESS = np.dtype(
+    [
+        ("gathered", "i8"),  # rows of this batch whose gradient is in `total`
+        ("ordered", "i8"),  # the epoch that `order` is for
+        ("recorded", "i8"),  # rows of history
+    ]
+)
+UNFINISHED, LOSS_REACHED, OUT_OF_PATIENCE = range(3)
+
+
+class Loop(NamedTuple):
+    X: Matrix  # (rows, features)
+    Y: Matrix  # (rows, outputs)
+    train: Indices
+    watched_train: Indices  # the rows that the history measures
+    watched_test: Indices
+    rule: Records  # one RULE
+    clock: Records  # one CLOCK
+    progress: Records  # one PROGRESS
+    order: Indices
+    total: Vector
+    extras: Extras
+
+
+@entry_point
+def train(
+    net: Net, loop: Loop, last_step: int, last_epoch: int, blocks: int, history: Matrix, stride: int
+) -> int:
+    """Pass at most `blocks` blocks. Every `stride` epochs (0 for never) add a row to `history`."""
+    rule, clock, progress = loop.rule[0], loop.clock[0], loop.progress[0]
+    rows = len(loop.train)
+    shuffled = rule["shuffle"] and rule["batch_size"] < rows
+    order = loop.order if shuffled else loop.train
+    shuffle_key, dropout_key = mix(rule["seed"], SHUFFLING), mix(rule["seed"], DROPOUT)
+    for _ in range(blocks):
+        if clock["step"] >= last_step or clock["epoch"] >= last_epoch:
+            break
+        if shuffled and progress["ordered"] != clock["epoch"]:
+            shuffle(loop.train, mix(shuffle_key, clock["epoch"]), order)
+            progress["ordered"] = clock["epoch"]
+
+        batch = min(rule["batch_size"], rows - clock["offset"])
+        start = clock["offset"] + progress["gathered"]
+        count = min(net.shape[0]["block"], batch - progress["gathered"])
+        key = mix(mix(dropout_key, clock["step"]), start)
+        pass_block(net, loop.X, loop.Y, order[start : start + count], batch, int(LEARN), key)
+        if count < batch:
+            accumulate(loop.total, net.gradient, progress["gathered"] == 0)
+        progress["gathered"] += count
+        if progress["gathered"] < batch:
+            continue
+
+        progress["gathered"] = 0
+        clock["step"] += 1
+        clock["age"] += 1
+        clock["offset"] += batch
+        update(net.theta, loop.total if count < batch else net.gradient, loop.extras, rule, clock["age"])
+        if clock["offset"] == rows:
+            clock["epoch"] += 1
+            clock["offset"] = 0
+            outcome = _end_epoch(net, loop, history, stride)
+            if outcome != UNFINISHED:
+                return outcome
+    return UNFINISHED
+
+
+@kernel
+def _end_epoch(net: Net, loop: Loop, history: Matrix, stride: int) -> int:
+    rule, clock = loop.rule[0], loop.clock[0]
+    due = stride > 0 and clock["epoch"] % stride == 0 and loop.progress[0]["recorded"] < len(history)
+    if not (due or rule["patience"] > 0 or rule["stop_loss"] >= 0):
+        return UNFINISHED
+    train_loss, train_accuracy = _measure(net, loop, loop.watched_train)
+    test_loss, test_accuracy = _measure(net, loop, loop.watched_test)
+    if due:
+        n = loop.progress[0]["recorded"]
+        history[n, 0], history[n, 1] = clock["epoch"], clock["step"]
+        history[n, 2], history[n, 3] = train_loss, test_loss
+        history[n, 4], history[n, 5] = train_accuracy, test_accuracy
+        loop.progress[0]["recorded"] += 1
+    if rule["patience"] > 0 and _out_of_patience(clock, rule["patience"], test_loss):
+        return OUT_OF_PATIENCE
+    return LOSS_REACHED if train_loss <= rule["stop_loss"] else UNFINISHED
+
+
+@kernel
+def _measure(net: Net, loop: Loop, rows: Indices) -> tuple[float, float]:
+    return sweep(net, loop.X, loop.Y, rows, int(SCORE), loop.total, rows[:0], loop.X)
+
+
+@kernel
+def _out_of_patience(clock: Any, patience: int, test_loss: float) -> bool:
+    """After a pause the count starts again, so that training can go on."""
+    if test_loss < clock["best_loss"]:
+        clock["best_loss"], clock["best_epoch"] = test_loss, clock["epoch"]
+    elif clock["epoch"] - clock["best_epoch"] >= patience:
+        clock["best_epoch"] = clock["epoch"]
+        return True
+    return False

@@ -1,0 +1,1 @@
+"""Pictures and statistics of a run, as plain numbers. Nothing here changes one."""
