@@ -1,0 +1,90 @@
+"""Everything that a config can name, for clients and for the page's controls."""
+
+from functools import cache
+from typing import Literal
+
+from nnengine import limits
+from nnengine.config import Config, NamedData
+from nnengine.data.features import OFFERED
+from nnengine.formula.tree import FUNCTIONS
+from nnengine.registries.activations import ACTIVATIONS
+from nnengine.registries.datasets import DATASETS
+from nnengine.registries.heads import HEADS, LOSSES, OUTPUTS
+from nnengine.registries.optimizers import OPTIMIZERS
+from nnengine.registries.schemes import SCHEMES
+from nnengine.results import Result
+
+
+class Entry(Result):
+    name: str
+    label: str
+    about: str = ""
+
+
+class DataEntry(Entry):
+    task: Literal["classification", "regression"]
+    inputs: int
+    most_classes: int
+    """Above 0 where `classes` can be chosen."""
+    fixed_samples: bool
+    defaults: NamedData
+
+
+class ActivationEntry(Entry):
+    formula: str
+    """LaTeX."""
+    derivative: str
+    alpha: Literal["none", "fixed", "learned"]
+    pieces: bool
+
+
+class HeadEntry(Result):
+    """An output activation and a loss that go together."""
+
+    activation: str
+    loss: str
+    formula: str
+    about: str
+    regression: bool
+
+
+class Catalog(Result):
+    datasets: list[DataEntry]
+    features: list[str]
+    """The usual ones; any formula in x1, x2, ... will do."""
+    functions: list[str]
+    """What formulas may call."""
+    activations: list[ActivationEntry]
+    outputs: list[Entry]
+    losses: list[Entry]
+    heads: list[HeadEntry]
+    optimizers: list[Entry]
+    schemes: list[Entry]
+    limits: dict[str, int | float]
+    defaults: Config
+
+
+@cache
+def catalog() -> Catalog:
+    datasets = [
+        vars(named)
+        | {"task": "classification" if named.classes else "regression", "defaults": NamedData(name=name)}
+        for name, named in DATASETS.items()
+    ]
+    return Catalog.model_validate(
+        {
+            "datasets": datasets,
+            "features": OFFERED,
+            "functions": list(FUNCTIONS),
+            "activations": [
+                vars(a) | {"formula": a.value, "derivative": a.slope} for a in ACTIVATIONS.values()
+            ],
+            "outputs": [{"name": name, "label": label} for name, label in OUTPUTS.items()],
+            "losses": [{"name": name, "label": label} for name, label in LOSSES.items()],
+            "heads": [vars(head) for head in HEADS],
+            "optimizers": [vars(optimizer) for optimizer in OPTIMIZERS.values()],
+            "schemes": [vars(scheme) | {"name": name} for name, scheme in SCHEMES.items()],
+            "limits": {name.lower(): value for name, value in vars(limits).items() if name.isupper()},
+            "defaults": Config(),
+        }
+    )

@@ -1,0 +1,38 @@
+"""Every refusal as `{"detail": a sentence}`."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import SQLAlchemyError
+
+from nnengine.errors import Refused, explain
+from nnplayground.problems import Problem
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(Refused)
+    async def refused(request: Request, error: Refused) -> JSONResponse:
+        return _answer(422, str(error))
+
+    @app.exception_handler(Problem)
+    async def problem(request: Request, error: Problem) -> JSONResponse:
+        return _answer(error.status, str(error))
+
+    @app.exception_handler(SQLAlchemyError)
+    async def database(request: Request, error: SQLAlchemyError) -> JSONResponse:
+        return _answer(503, f"The database failed: {getattr(error, 'orig', error)}.")
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        errors = error.errors()
+        if errors[0]["type"] == "json_invalid":
+            return _answer(
+                422, f"The body is not JSON: {errors[0]['ctx']['error']} at character {errors[0]['loc'][1]}."
+            )
+        if isinstance(errors[0].get("input"), bytes):
+            return _answer(415, "Send the body as JSON, with the header Content-Type: application/json.")
+        return _answer(422, explain([{**e, "loc": e["loc"][1:]} for e in errors[:4]]))
+
+
+def _answer(status: int, detail: str) -> JSONResponse:
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

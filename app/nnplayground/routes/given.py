@@ -1,0 +1,91 @@
+"""What routes are given, and how they answer."""
+
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, Depends, Header, Path, Request
+from fastapi.requests import HTTPConnection
+from fastapi.responses import Response
+
+from nnengine.results import Result
+from nnplayground.sessions.commands import Command, Token
+from nnplayground.sessions.hub import Hub
+from nnplayground.sessions.obey import obey, reply
+from nnplayground.sessions.session import Session
+from nnplayground.sessions.state import State
+
+
+class Error(Result):
+    detail: str
+    """The cause, and the way out."""
+
+
+def api_router(tag: str, prefix: str = "") -> APIRouter:
+    return APIRouter(
+        prefix=f"/api{prefix}", tags=[tag], responses={"4XX": {"model": Error, "description": "Refused"}}
+    )
+
+
+def session_router(tag: str) -> APIRouter:
+    return api_router(tag, "/sessions/{id}")
+
+
+async def _hub(connection: HTTPConnection) -> Hub:
+    hub: Hub = connection.app.state.hub
+    return hub
+
+
+TheHub = Annotated[Hub, Depends(_hub)]
+Id = Annotated[str, Path(description="The session's id, which is also its key.")]
+
+
+async def _session(id: Id, hub: TheHub) -> Session:
+    return await hub.get(id)
+
+
+TheSession = Annotated[Session, Depends(_session)]
+
+
+class Visitor:
+    def __init__(self, connection: HTTPConnection) -> None:
+        self.id: str = connection.state.visitor
+        self.quota: str = connection.state.quota
+
+
+async def _visitor(connection: HTTPConnection) -> Visitor:
+    return Visitor(connection)
+
+
+TheVisitor = Annotated[Visitor, Depends(_visitor)]
+
+
+class Commander:
+    """Gives a command to the request's session, and answers with the state."""
+
+    def __init__(self, request: Request, session: Session, key: str | None) -> None:
+        self._request, self._session, self._key = request, session, key
+
+    async def __call__(self, command: Command) -> State:
+        command = command.model_copy(update={"id": self._key})
+        return await reply(self._session, await obey(self._session, command, self._request.is_disconnected))
+
+
+async def _commander(
+    request: Request,
+    session: TheSession,
+    idempotency_key: Annotated[
+        Token | None, Header(description="A retry with the same key applies once.")
+    ] = None,
+) -> Commander:
+    return Commander(request, session, idempotency_key)
+
+
+Tell = Annotated[Commander, Depends(_commander)]
+
+
+def arrays_as_json(content: Any) -> Response:
+    """For large NumPy results, straight from the arrays. Call it off the event loop. NaN becomes null."""
+    options = orjson.OPT_SERIALIZE_NUMPY
+    return Response(
+        orjson.dumps(content, lambda array: array.tolist(), options), media_type="application/json"
+    )

@@ -1,0 +1,67 @@
+"""Keeping runs: naming, listing, sharing, and run files."""
+
+from fastapi import Request
+from fastapi.responses import Response
+
+from nnengine import runfile
+from nnengine.config import Model
+from nnengine.results import Result
+from nnplayground.routes.given import Tell, TheHub, TheSession, TheVisitor, api_router
+from nnplayground.sessions.commands import Name, Rename
+from nnplayground.sessions.state import State
+from nnplayground.store.runs import Listed
+
+router = api_router("Saved runs")
+
+_A_RUN_FILE = {
+    "requestBody": {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}
+}
+
+
+class Naming(Model):
+    name: Name | None
+
+
+class Shared(Result):
+    token: str
+    fragment: str
+    """The page's address with this fragment opens a copy."""
+
+
+@router.get("/sessions")
+async def own_runs(hub: TheHub, visitor: TheVisitor) -> list[Listed]:
+    """The stored runs of the visitor whose cookie this request carries."""
+    return await hub.listed(visitor.id)
+
+
+@router.put("/sessions/{id}/name")
+async def name(tell: Tell, naming: Naming) -> State:
+    """A named run never expires."""
+    return await tell(Rename(name=naming.name))
+
+
+@router.post("/sessions/{id}/share", status_code=201)
+async def share(session: TheSession, hub: TheHub, visitor: TheVisitor) -> Shared:
+    """Store an exact snapshot. Its token gives no access to the session."""
+    token = await hub.share(session, visitor.id)
+    return Shared(token=token, fragment=f"snapshot={token}")
+
+
+@router.post("/snapshots/{token}/open", status_code=201)
+async def open_snapshot(token: str, hub: TheHub, visitor: TheVisitor) -> State:
+    """A new session that starts as a copy of the snapshot."""
+    return await (await hub.open_shared(token, visitor.id, visitor.quota)).state()
+
+
+@router.get("/sessions/{id}/export/json")
+async def export_run(session: TheSession) -> Response:
+    """The whole run, with its optimiser state, history and timeline."""
+    headers = {"Content-Disposition": 'attachment; filename="run.json"'}
+    return Response(await session.read(runfile.dumps), headers=headers, media_type="application/json")
+
+
+@router.post("/import", status_code=201, openapi_extra=_A_RUN_FILE)
+async def import_run(request: Request, hub: TheHub, visitor: TheVisitor) -> State:
+    """A new session from an exported run file, sent as the body."""
+    body = await request.body()
+    return await (await hub.create(visitor.id, visitor.quota, lambda: runfile.loads(body), keep=True)).state()

@@ -1,0 +1,53 @@
+"""Questions about a session's network."""
+
+from typing import Annotated
+
+from fastapi import Query
+from fastapi.responses import Response
+
+from nnengine.edits.weights import Weights
+from nnengine.requests import Inputs
+from nnengine.results import Curves, Result
+from nnengine.run import Run
+from nnengine.views.plane import Boundary, boundary
+from nnengine.views.scene import Scene, scene
+from nnplayground.routes.given import TheSession, arrays_as_json, session_router
+
+router = session_router("Readings")
+
+
+class Outputs(Result):
+    outputs: list[list[float]]
+    """Probabilities or values, one row for each example."""
+
+
+@router.get("/weights", response_model=Weights)
+async def weights(session: TheSession) -> Response:
+    return await session.read(lambda run: arrays_as_json(run.weights()))
+
+
+@router.get("/gradients", response_model=Weights)
+async def gradients(session: TheSession) -> Response:
+    """The gradient of the training loss and the penalties over the whole training set."""
+    return await session.read(lambda run: arrays_as_json(run.gradients()))
+
+
+@router.post("/predict", response_model=Outputs)
+async def predict(session: TheSession, inputs: Inputs) -> Response:
+    return await session.read(lambda run: arrays_as_json({"outputs": run.predict(inputs)}))
+
+
+@router.get("/history")
+async def history(session: TheSession) -> Curves:
+    return await session.read(Run.history)
+
+
+@router.get("/boundary")
+async def get_boundary(session: TheSession, resolution: Annotated[int, Query(ge=2, le=200)] = 50) -> Boundary:
+    return await session.read(lambda run: boundary(run, resolution))
+
+
+@router.get("/data")
+async def data(session: TheSession) -> Scene:
+    """The points, the axes and the features, as the page draws them."""
+    return await session.read(lambda run: scene(run.setup))

@@ -1,0 +1,1 @@
+"""Sessions: live runs that REST and the stream share."""

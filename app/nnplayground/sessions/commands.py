@@ -1,0 +1,86 @@
+"""What a session can be told to do. The stream sends these as they are, and each REST route builds one."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from nnengine.config import Flag, Model, Real
+from nnengine.edits.operations import Edit
+from nnengine.edits.weights import Weights
+from nnengine.requests import Amount, Length, Point
+
+Token = Annotated[str, Field(min_length=1, max_length=100)]
+Name = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")]
+
+
+class Pace(Model):
+    """How fast a playing session trains. It has no effect on the result."""
+
+    rate: Annotated[Real, Field(ge=0.1, le=1e9)] | None = 30.0
+    """How many a second; null for flat out."""
+    unit: Literal["epochs", "steps"] = "epochs"
+
+
+class Restart(Model):
+    """Start again from the seed's weights."""
+
+    config: dict[str, Any] = Field(default_factory=dict)
+    """Part of a config, to apply first."""
+    epochs: Amount = 0
+    """Train this far at once. A newer reset drops one that is still training."""
+
+
+class _Command(Model):
+    id: Token | None = None
+    """A command that is sent again with the same id applies once."""
+
+
+class _Change(_Command):
+    fresh: Flag = False
+    gesture: Token | None = None
+
+
+class Patch(_Change):
+    type: Literal["patch"] = "patch"
+    config: dict[str, Any]
+
+
+class ApplyEdit(_Change):
+    type: Literal["edit"] = "edit"
+    edit: Edit
+
+
+class SetWeights(_Command):
+    type: Literal["weights"] = "weights"
+    weights: Weights
+
+
+class Train(_Command):
+    type: Literal["train"] = "train"
+    length: Length
+
+
+class Reset(_Command, Restart):
+    type: Literal["reset"] = "reset"
+
+
+class Rewind(_Command):
+    type: Literal["rewind"] = "rewind"
+    to: Point
+
+
+class SetPace(_Command):
+    type: Literal["pace"] = "pace"
+    pace: Pace
+
+
+class Rename(_Command):
+    type: Literal["name"] = "name"
+    name: Name | None
+
+
+class Plain(_Command):
+    type: Literal["play", "pause", "undo", "redo"]
+
+
+Command = Patch | ApplyEdit | SetWeights | Train | Reset | Rewind | SetPace | Rename | Plain

@@ -1,0 +1,170 @@
+"""One live run: taking turns at it, telling viewers when it changes, and saving it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from nnengine.edits.patch import settings
+from nnengine.run import Run
+from nnengine.runfile import Snapshot
+from nnengine.training.trainer import Goal
+from nnplayground.problems import NotFound
+from nnplayground.sessions.commands import Pace
+from nnplayground.sessions.state import State, Status, describe
+from nnplayground.settings import Settings
+from nnplayground.store.runs import Record, Store, Superseded
+from nnplayground.workers import Workers
+
+T = TypeVar("T")
+
+
+@dataclass
+class Services:
+    settings: Settings
+    workers: Workers
+    store: Store
+    frame_seconds: float = 1 / 60
+
+
+class Session:
+    def __init__(self, services: Services, record: Record, run: Run) -> None:
+        self.services, self.record, self.run = services, record, run
+        self.pace = Pace(**record.session.get("pace", {}))
+        # Recent command ids, oldest first. A train command that has not finished keeps its goal.
+        self.receipts: dict[str, Goal | None] = {
+            k: g and Goal(*g) for k, g in record.session.get("receipts", [])
+        }
+        self.viewers: set[asyncio.Event] = set()
+        self.player: asyncio.Task[None] | None = None
+        self.calls = 0  # train calls under way or waiting
+        self.interruptions = 0
+        self.turn = asyncio.Lock()  # held by whoever touches the run
+        self.training = asyncio.Lock()  # held for the whole of a train call or a rewind
+        self.revision = self.picture = 0  # count changes to the state, and to anything that a frame shows
+        self.used = self.saved = time.monotonic()
+        self.unsaved = self.closed = False
+        self.save_error: str | None = None
+        self.size = _size(run)  # as of the last save
+        self._saving = asyncio.Lock()
+
+    @property
+    def status(self) -> Status:
+        return (
+            "running"
+            if self.player or self.calls
+            else "diverged"
+            if self.run.halt == "diverged"
+            else "paused"
+        )
+
+    @property
+    def busy(self) -> bool:
+        return bool(
+            self.viewers
+            or self.calls
+            or self.turn.locked()
+            or self.training.locked()
+            or self._saving.locked()
+        )
+
+    async def read(
+        self,
+        question: Callable[[Run], T],
+        cost: float = float("inf"),
+        then: Callable[["Session"], None] | None = None,
+    ) -> T:
+        """Call `question` with the run to itself: in a thread, unless `cost`, in products, is small."""
+        async with self.turn:
+            if self.closed:
+                raise NotFound("The session was closed.")
+            self.used = time.monotonic()
+            answer = await self.services.workers.run(lambda: question(self.run), cost)
+            if then:
+                then(self)
+            return answer
+
+    async def slice(self, work: Callable[[Run], bool], cost: float = float("inf")) -> bool:
+        """Give the run one turn in the training pool."""
+        async with self.turn:
+            more = await self.services.workers.slice(lambda: work(self.run), cost)
+        self.unsaved, self.used = True, time.monotonic()
+        self.announce(state=False)
+        return more
+
+    async def state(self, watched: bool = False) -> State:
+        cost = self.run.setup.cost * len(self.run.setup.X)
+        fields = await self.read(lambda run: describe(run, watched), cost)
+        own = {
+            "id": self.record.id,
+            "name": self.record.name,
+            "pace": self.pace,
+            "save_error": self.save_error,
+        }
+        return State.model_validate(fields | own | {"status": self.status})
+
+    def announce(self, state: bool = True) -> None:
+        self.revision += state
+        self.picture += 1
+        for viewer in self.viewers:
+            viewer.set()
+
+    def stop_playing(self) -> None:
+        """The player finishes its slice, which anything that needs the run's turn waits for."""
+        if self.player:
+            self.player = None
+            self.announce()
+
+    def interrupt(self) -> None:
+        self.interruptions += 1
+
+    def close(self) -> None:
+        self.closed, self.player = True, None
+        self.interrupt()
+        self.announce()
+
+    def save_soon(self) -> None:
+        if not self._saving.locked():
+            self._saver = asyncio.create_task(self.save())
+
+    async def save(self) -> None:
+        """Return once everything up to now is stored, or `save_error` says why it is not."""
+        async with self._saving:
+            if not self.unsaved or self.closed:
+                return
+            async with self.turn:
+                self.unsaved, snapshot = False, Snapshot(self.run)
+                self.record.summary, self.size = summary(self.run), _size(self.run)
+                receipts = [[key, goal and list(goal)] for key, goal in self.receipts.items()]
+                self.record.session = {"pace": self.pace.model_dump(), "receipts": receipts}
+            if self.closed:  # deleted while this waited for its turn
+                return
+            error = None
+            try:
+                await self.services.workers.store(lambda: self.services.store.save(self.record, snapshot))
+            except Superseded:
+                self.close()
+            except SQLAlchemyError as failure:
+                self.unsaved, error = (
+                    True,
+                    f"This run could not be saved: {getattr(failure, 'orig', failure)}.",
+                )
+            self.saved = time.monotonic()
+            if error != self.save_error:
+                self.save_error = error
+                self.announce()
+
+
+def summary(run: Run) -> dict[str, object]:
+    described = settings(run.config)
+    layers = f"{described['layers']} {described['activation']}" if run.config.layers else "no hidden layer"
+    return {"about": f"{described['data']}, {layers}", "epoch": run.epoch}
+
+
+def _size(run: Run) -> int:
+    """Roughly the bytes that it holds."""
+    arrays = (run.setup.X, run.setup.Y, run.setup.dataset.inputs, run.trainer.probe.net.workspace)
+    return run.timeline.size() + 3 * run.trainer.arrays.nbytes + sum(array.nbytes for array in arrays)

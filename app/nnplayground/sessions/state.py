@@ -1,0 +1,96 @@
+"""A session as clients see it."""
+
+from typing import Literal
+
+from nnengine import links
+from nnengine.config import Config
+from nnengine.results import Metrics, Result, Span
+from nnengine.run import Run
+from nnengine.training.advice import safer_rate
+from nnengine.training.trainer import Halt
+from nnplayground.sessions.commands import Pace
+
+Status = Literal["paused", "running", "diverged"]
+Stopped = Halt | Literal["time_limit", "interrupted"]
+
+
+class LayerState(Result):
+    inputs: int
+    units: int
+    pieces: int
+    frozen: bool
+    muted: list[int]
+    cut: list[tuple[int, int]]
+    """(unit, input)."""
+
+
+class Network(Result):
+    """What the config comes to, with "auto" decided, and what has been switched off by hand."""
+
+    task: Literal["classification", "regression"]
+    classes: list[int | float | str]
+    """In the order of the outputs. With one output, it is the score of the second class."""
+    output: str
+    loss: str
+    parameters: int
+    steps_per_epoch: int
+    layers: list[LayerState]
+    """The output layer last."""
+
+
+class State(Result):
+    id: str
+    name: str | None
+    status: Status
+    epoch: int
+    step: int
+    config: Config
+    metrics: Metrics
+    stopped: Stopped | None
+    """Why training ended before it was done."""
+    message: str | None
+    """The same in words, with what to try."""
+    suggested_rate: float | None
+    """After divergence, a learning rate to try."""
+    save_error: str | None
+    """Why the run could not be saved. It lives on in memory, and saving is tried again."""
+    pace: Pace
+    network: Network
+    timeline: Span
+    link: str
+    """The settings, as the fragment of the page's address."""
+
+
+def describe(run: Run, watched: bool) -> dict[str, object]:
+    """The fields of State that depend on the run alone."""
+    setup = run.setup
+    layers = [
+        LayerState(
+            **{size: layer[size] for size in ("inputs", "units", "pieces")},
+            frozen=mask.frozen,
+            muted=sorted(mask.muted),
+            cut=sorted(mask.cut),
+        )
+        for layer, mask in zip(setup.layout.layers, run.trainer.masks, strict=True)
+    ]
+    network = Network(
+        task=setup.dataset.task,
+        classes=list(setup.dataset.classes),
+        output=setup.head.activation,
+        loss=setup.head.loss,
+        parameters=setup.layout.size,
+        steps_per_epoch=run.trainer.steps_per_epoch,
+        layers=layers,
+    )
+    return {
+        "epoch": run.epoch,
+        "step": run.step,
+        "config": run.config,
+        "metrics": run.metrics(watched),
+        "stopped": run.halt,
+        "message": run.message,
+        "suggested_rate": safer_rate(run.config) if run.halt == "diverged" else None,
+        "network": network,
+        "timeline": run.span(),
+        "link": links.fragment(run.config),
+    }

@@ -1,0 +1,1 @@
+"""The WebSocket: frames and events out, commands in."""

@@ -1,0 +1,188 @@
+"""Frames: what one viewer shows of a run, quantised and packed. docs/api.md has the format."""
+
+import struct
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import orjson
+from pydantic import Field
+
+from nnengine.compiler import Indices, Matrix
+from nnengine.config import Flag, Model, Whole
+from nnengine.edits.operations import Index
+from nnengine.history import COLUMNS
+from nnengine.network.layout import by_unit
+from nnengine.run import Run
+from nnengine.setup import Setup
+from nnengine.views.plane import Grid, grid
+from nnengine.views.spread import spread
+
+SHOWN_UNITS = 32  # of a layer; the rest are only counted
+ALL_EDGES = 144  # a layer with more sends only its strongest
+STRONGEST = 48
+_LEVELS = 127 / np.arcsinh(18.0)  # scores are sent as asinh, finest near the boundary; tanh(18) rounds to 1
+_BUDGET = 40_000_000  # products for the picture of a running session
+
+
+class View(Model):
+    """What a viewer shows. Positions that the network does not have are ignored."""
+
+    type: Literal["view"] = "view"
+    resolution: Annotated[Whole, Field(ge=8, le=160)] = 64
+    """Of the boundary, at most. It doubles, up to 160, while the run is paused."""
+    network: Flag = True
+    """Send the tiles, the edges and the biases."""
+    spread: Flag = True
+    """Send the histogram of the selected layer's z."""
+    layer: Index = 0
+    unit: Index | None = None
+    """The selected unit, whose weights are all sent."""
+    enlarged: tuple[Index, Index] | None = None
+    """A (layer, unit) to draw in place of the boundary."""
+
+
+class Framer:
+    """Makes one viewer's frames. It remembers the grids, and how much history the viewer has."""
+
+    def __init__(self) -> None:
+        self.view = View()
+        self._setup: Setup | None = None
+        self._grids: dict[int, Grid] = {}
+        self._tile_rows: Indices = np.arange(0)
+        self._lineage, self._history_sent = object(), 0
+
+    def cost(self, run: Run, running: bool) -> int:
+        setup = run.setup
+        return setup.cost * (self._resolution(setup, running) ** 2 + min(len(setup.X), 2000))
+
+    def frame(self, run: Run, running: bool) -> bytes:
+        self._follow(run.setup)
+        view, layers = self.view, run.setup.layout.layers
+        header: dict[str, Any] = {"epoch": run.epoch, "step": run.step, "at": run.trainer.at}
+        header |= {"metrics": dict(zip(COLUMNS[2:], run.scores(watched=True), strict=True))}
+        header |= {"units": layers["units"].tolist()}
+        arrays: dict[str, Matrix] = {}
+        with np.errstate(all="ignore"):
+            self._plot(run, self._grid(self._resolution(run.setup, running)), header, arrays)
+            if view.network:
+                self._network(run, arrays)
+            unit = view.unit if _exists(run, view.layer, view.unit) else None
+            if unit is not None:
+                W, b, _ = by_unit(layers[view.layer], run.trainer.theta)
+                header["unit"] = {"layer": view.layer, "unit": unit, "W": W[unit], "b": b[unit]}
+            if view.spread and view.layer < len(layers):
+                found = spread(run, view.layer, unit)
+                header["spread"] = {
+                    "layer": view.layer,
+                    "unit": unit,
+                    "reach": found.reach,
+                    "flat": found.flat,
+                }
+                header["spread"] |= {"alphas": found.alphas[:SHOWN_UNITS].round(4), "pieces": found.pieces}
+                arrays["histogram"] = np.ceil(found.shares * (127 / found.shares.max())).astype(np.int8)
+            self._history(run, header, arrays)
+        return _packed(header, arrays)
+
+    def _follow(self, setup: Setup) -> None:
+        if setup is not self._setup:
+            if not self._setup or setup.features is not self._setup.features:
+                self._grids = {}
+            layout = setup.layout
+            self._tile_rows = np.concatenate(
+                [layout.rows(l, "A")[:SHOWN_UNITS] for l in range(len(layout.layers))]
+            )
+            self._setup = setup
+
+    def _grid(self, resolution: int) -> Grid:
+        assert self._setup
+        if resolution not in self._grids:
+            self._grids = dict(list(self._grids.items())[-3:]) | {resolution: grid(self._setup, resolution)}
+        return self._grids[resolution]
+
+    def _resolution(self, setup: Setup, running: bool) -> int:
+        wanted = self.view.resolution if running else min(2 * self.view.resolution, 160)
+        affordable = int(np.sqrt(_BUDGET * (1 if running else 4) / setup.cost))
+        return min(wanted, max(24, affordable))
+
+    def _plot(self, run: Run, over: Grid, header: dict[str, Any], arrays: dict[str, Matrix]) -> None:
+        enlarged, probe = self.view.enlarged, run.trainer.probe
+        if len(over.axes) == 1:
+            over = self._grid(256)
+        if enlarged and enlarged[0] < len(run.config.layers) and _exists(run, *enlarged):
+            A = probe.look(over.X, run.setup.layout.rows(enlarged[0], "A")[enlarged[1] : enlarged[1] + 1])
+            size = np.fmax.reduce(np.abs(A[0]), initial=1.0)
+            header["enlarged"] = {"layer": enlarged[0], "unit": enlarged[1], "size": size}
+            shade = A / size
+        else:
+            A = probe.layer(over.X, -1, "A")
+            shade = _shades(run, A)
+            A = run.setup.dataset.target_scaling.undo(A)
+        if len(over.axes) == 1:
+            arrays["curves"] = A.astype(np.float32)
+            return
+        if len(shade) > 1:
+            second, first = np.partition(shade, -2, axis=0)[-2:]
+            arrays["winner"] = shade.argmax(axis=0).astype(np.int8).reshape(over.shape)
+            shade = (first - second) / 2
+        score = np.arcsinh(np.arctanh(np.fmin(np.fmax(shade, 1e-15 - 1), 1 - 1e-15)))
+        arrays["score"] = np.rint(score * _LEVELS).astype(np.int8).reshape(over.shape)
+
+    def _network(self, run: Run, arrays: dict[str, Matrix]) -> None:
+        layers = run.setup.layout.layers
+        over = self._grid(min(self.view.resolution // 4 + 2, 18 if len(self._tile_rows) <= 64 else 10))
+        A = run.trainer.probe.look(over.X, self._tile_rows)
+        outputs = min(layers[-1]["units"], SHOWN_UNITS)
+        A[-outputs:] = np.clip(_shades(run, A[-outputs:]), -1, 1)
+        A *= 127 / np.fmax.reduce(np.abs(A), axis=1, initial=1.0, keepdims=True)
+        arrays["tiles"] = np.rint(A).astype(np.int8).reshape(len(A), *over.shape)
+        edges, biases = [], []
+        for l, layer in enumerate(layers):
+            W, b, _ = by_unit(layer, run.trainer.theta)
+            W, b = (
+                _strongest_piece(W[:SHOWN_UNITS, :, : None if l == 0 else SHOWN_UNITS]),
+                _strongest_piece(b[:SHOWN_UNITS]),
+            )
+            weights = W.ravel()
+            if W.size > ALL_EDGES:
+                places = np.argpartition(np.abs(weights), -STRONGEST)[-STRONGEST:]
+                arrays[f"places{l}"], weights = places.astype(np.int16), weights[places]
+            edges.append(weights)
+            biases.append(b)
+        arrays["edges"], arrays["biases"] = (
+            np.concatenate(each, dtype=np.float32) for each in (edges, biases)
+        )
+
+    def _history(self, run: Run, header: dict[str, Any], arrays: dict[str, Matrix]) -> None:
+        """Only the rows that the viewer lacks, as epoch, training loss and test loss."""
+        curves = run.curves
+        header["history_from"] = first = self._history_sent if curves.lineage is self._lineage else 0
+        if len(curves.rows) > first:
+            arrays["history"] = curves.rows[first:, [0, 2, 3]].astype(np.float32)
+        self._lineage, self._history_sent = curves.lineage, len(curves.rows)
+
+
+def _exists(run: Run, layer: int, unit: int | None) -> bool:
+    layers = run.setup.layout.layers
+    return unit is not None and layer < len(layers) and unit < layers[layer]["units"]
+
+
+def _shades(run: Run, A: Matrix) -> Matrix:
+    """Outputs on the palette's scale: -1 and 1 are "no" and "yes", or the ends of the targets' range."""
+    dataset = run.setup.dataset
+    if dataset.classes:
+        low, high = run.setup.head.low, 1.0
+    else:
+        low, high = dataset.target_scaling.apply(np.array(dataset.target_range))
+    return np.asarray((A - (low + high) / 2) * (2 / (high - low)))
+
+
+def _strongest_piece(part: Matrix) -> Matrix:
+    if part.shape[1] == 1:
+        return part[:, 0]
+    return np.take_along_axis(part, np.abs(part).argmax(axis=1, keepdims=True), axis=1)[:, 0]
+
+
+def _packed(header: dict[str, Any], arrays: dict[str, Matrix]) -> bytes:
+    header["arrays"] = [(name, array.dtype.str[1:], array.shape) for name, array in arrays.items()]
+    text = orjson.dumps(header, option=orjson.OPT_SERIALIZE_NUMPY)
+    return b"".join([struct.pack("<I", len(text)), text, *(array.tobytes() for array in arrays.values())])

@@ -1,0 +1,44 @@
+"""The threads that keep heavy work off the event loop."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+LIGHT = 1_500_000  # products, about 0.3 ms: less than this costs more to hand to a thread than to do
+
+
+class Workers:
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        # Each session queues one short slice at a time, so first come, first served is a fair round.
+        self.training = ThreadPoolExecutor(min(cores, 8), "training")
+        # Edits and readings can be long and cannot be sliced, so they must not queue behind one another.
+        self.others = ThreadPoolExecutor(32, "reading")
+        self.storage = ThreadPoolExecutor(1, "storage")
+
+    async def slice(self, work: Callable[[], T], cost: float = float("inf")) -> T:
+        return work() if cost < LIGHT else await _finished(self.training, work)
+
+    async def run(self, work: Callable[[], T], cost: float = float("inf")) -> T:
+        return work() if cost < LIGHT else await _finished(self.others, work)
+
+    async def store(self, work: Callable[[], T]) -> T:
+        return await _finished(self.storage, work)
+
+    def close(self) -> None:
+        for pool in (self.training, self.others, self.storage):
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+async def _finished(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
+    """A thread cannot be cancelled, so a cancelled caller waits for it, and holds its locks until then."""
+    future = asyncio.get_running_loop().run_in_executor(pool, work)
+    try:
+        return await asyncio.shield(future)
+    except asyncio.CancelledError:
+        await asyncio.gather(future, return_exceptions=True)
+        raise
