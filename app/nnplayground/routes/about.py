@@ -1,5 +1,7 @@
 """What the server is and offers; none of it needs a session."""
 
+import asyncio
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from fastapi import Query
@@ -32,6 +34,14 @@ async def health(hub: TheHub) -> Health:
     if not hub.ready.is_set():
         raise Unavailable("Preparing: the engine compiles once after installing.")
     return Health()
+
+
+@router.get("/ready", include_in_schema=False)
+async def ready(hub: TheHub) -> dict[str, bool]:
+    """For the page: it waits a moment for the engine, and "not yet" is no error."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(hub.ready.wait(), 1)
+    return {"ready": hub.ready.is_set()}
 
 
 @router.get("/catalog")

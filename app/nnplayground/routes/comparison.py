@@ -21,7 +21,7 @@ router = api_router("Comparison")
 
 
 class Lockstep(Model):
-    others: list[Token] = Field(min_length=1, max_length=MOST - 1)
+    others: list[Token] = Field(max_length=MOST - 1)
     """The ids of the sessions to train beside this one."""
     epochs: Amount = 0
 

@@ -104,7 +104,7 @@ class Session:
             "pace": self.pace,
             "save_error": self.save_error,
         }
-        return State.model_validate(fields | own | {"status": self.status})
+        return State.model_validate(fields | own | {"status": self.status, "playing": bool(self.player)})
 
     def announce(self, state: bool = True) -> None:
         self.revision += state

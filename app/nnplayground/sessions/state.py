@@ -42,6 +42,8 @@ class State(Result):
     id: str
     name: str | None
     status: Status
+    playing: bool
+    """It is running at its pace, and not only for a train call."""
     epoch: int
     step: int
     config: Config

@@ -1,0 +1,67 @@
+/** Canvases that stay sharp at any size. */
+import { colour } from "./palette.js";
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+
+export class Surface {
+  width = 0;
+  height = 0;
+
+  /** @param {HTMLCanvasElement} canvas @param {() => void} [redraw] If given, it is called after each resize. */
+  constructor(canvas, redraw) {
+    this.canvas = canvas;
+    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    if (!redraw) return;
+    new ResizeObserver(([{ contentRect }]) => {
+      this.resize(contentRect.width, contentRect.height);
+      redraw();
+    }).observe(canvas);
+  }
+
+  /** In CSS pixels. @param {number} width @param {number} height */
+  resize(width, height) {
+    const density = Math.min(devicePixelRatio, 2);
+    [this.width, this.height] = [width, height];
+    this.canvas.width = Math.round(width * density);
+    this.canvas.height = Math.round(height * density);
+    this.context.setTransform(density, 0, 0, density, 0, 0);
+  }
+
+  /** The context, wiped and ready for small text. */
+  cleared() {
+    this.context.clearRect(0, 0, this.width, this.height);
+    this.context.font = `11px ${colour("font")}`;
+    return this.context;
+  }
+}
+
+/** A small picture that is written pixel by pixel, and then drawn scaled. */
+export class Bitmap {
+  canvas = document.createElement("canvas");
+  #image = new ImageData(1, 1);
+
+  /** @param {number} width @param {number} height @param {(pixels: Uint32Array) => void} paint */
+  painted(width, height, paint) {
+    if (this.#image.width !== width || this.#image.height !== height) {
+      this.#image = new ImageData(width, height);
+      Object.assign(this.canvas, { width, height });
+    }
+    paint(new Uint32Array(this.#image.data.buffer));
+    this.canvas.getContext("2d")?.putImageData(this.#image, 0, 0);
+    return this.canvas;
+  }
+}
+
+/**
+ * Adds a line through values that are evenly spaced across a box.
+ * @param {CanvasRenderingContext2D} context @param {ArrayLike<number>} values @param {Box} box
+ * @param {(value: number) => number} toY
+ */
+export function trace(context, values, box, toY) {
+  context.beginPath();
+  for (let n = 0; n < values.length; n++) {
+    const y = Math.max(-1e4, Math.min(toY(values[n]), 1e4));
+    context.lineTo(box.x + (box.width * n) / (values.length - 1), y);
+  }
+  context.stroke();
+}

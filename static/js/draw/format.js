@@ -1,0 +1,44 @@
+/** Numbers and names as the page writes them. */
+/** @import { Metrics, Scene, State } from "../types.js" */
+
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
+/** @param {number} value */
+export const whole = (value) => WHOLE.format(value);
+
+/** @param {number} value @param {string} noun */
+export const counted = (value, noun) => `${whole(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** @param {number | null | undefined} value @param {number} [digits] Significant ones. */
+export function short(value, digits = 3) {
+  if (value === null || value === undefined || !Number.isFinite(value)) return "–";
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  const plain = size >= 10 ** digits ? value.toFixed(0) : value.toPrecision(digits);
+  return (size < 1e-4 || size >= 1e6 ? value.toExponential(digits - 2) : plain).replaceAll("-", "−");
+}
+
+/** Only a perfect score reads 100%. @param {number} share */
+export const percent = (share) => `${share < 1 ? Math.min(Math.round(100 * share), 99) : 100}%`;
+
+/** @param {Metrics} metrics */
+export function accuracies({ train_accuracy: train, test_accuracy: test }) {
+  return [train !== null && `train ${percent(train)}`, test !== null && `test ${percent(test)}`].filter(
+    Boolean,
+  );
+}
+
+/** @param {State} state @param {number} layer */
+export function layerName(state, layer) {
+  return layer === state.config.layers.length ? "the output layer" : `layer ${layer + 1}`;
+}
+
+/** @param {Scene} scene @param {number} layer @param {number} input */
+export function inputName(scene, layer, input) {
+  if (layer > 0) return `unit ${input + 1}`;
+  const feature = scene.features.find(({ columns }) => columns.includes(input));
+  return feature?.name === "rbf" ? `bump ${feature.columns.indexOf(input) + 1}` : (feature?.name ?? "");
+}
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,0 +1,49 @@
+/** The mark of a data point. Classes differ by shape as well as by colour. */
+import { Surface } from "./canvas.js";
+import { CLASS_COLOURS, classColour, colour } from "./palette.js";
+
+// Corners, turn and size of a regular polygon; the last two are stars.
+const SHAPES = [
+  [3, 0, 1.35],
+  [16, 0, 1],
+  [4, 0.5, 1.25],
+  [4, 0, 1.35],
+  [3, 0.5, 1.35],
+  [10, 0, 1.6],
+  [8, 0.5, 1.7],
+];
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {number} x @param {number} y
+ * @param {{kind: number, fill: string, hollow?: boolean, radius?: number, edge?: string}} style
+ */
+export function drawMark(
+  context,
+  x,
+  y,
+  { kind, fill, hollow = false, radius = 3.2, edge = colour("surface") },
+) {
+  const shape = (kind + Math.floor(kind / CLASS_COLOURS)) % SHAPES.length;
+  const [corners, turn, size] = SHAPES[shape];
+  context.beginPath();
+  for (let n = 0; n < corners; n++) {
+    const angle = (2 * Math.PI * (n + turn)) / corners;
+    const reach = radius * size * (shape >= 5 && n % 2 ? 0.45 : 1);
+    context.lineTo(x + reach * Math.sin(angle), y - reach * Math.cos(angle));
+  }
+  context.closePath();
+  context.fillStyle = hollow ? colour("surface") : fill;
+  context.strokeStyle = hollow ? fill : edge;
+  context.lineWidth = hollow ? 1.4 : 0.8;
+  context.fill();
+  context.stroke();
+}
+
+/** A class's mark, for a legend. @param {number} kind */
+export function swatch(kind) {
+  const surface = new Surface(document.createElement("canvas"));
+  surface.resize(12, 12);
+  surface.canvas.style.width = "12px";
+  drawMark(surface.context, 6, 6, { kind, fill: classColour(kind), radius: 4 });
+  return surface.canvas;
+}

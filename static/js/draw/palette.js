@@ -1,0 +1,48 @@
+/** The theme's colours, for canvases and charts. */
+
+/** @type {Map<string, string>} */
+const known = new Map();
+/** @type {Map<string, Uint32Array>} */
+const ramps = new Map();
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  known.clear();
+  ramps.clear();
+});
+
+/** A variable of theme.css. @param {string} name */
+export function colour(name) {
+  if (!known.has(name)) known.set(name, getComputedStyle(document.body).getPropertyValue(`--${name}`).trim());
+  return /** @type {string} */ (known.get(name));
+}
+
+export const CLASS_COLOURS = 6;
+
+/** @param {number} index */
+export const classColour = (index) => colour(`class-${index % CLASS_COLOURS}`);
+
+/** @param {string} hex */
+const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+
+/**
+ * 128 pixels, from the surface to a class's colour at some strength.
+ * @param {number} index @param {number} strength
+ */
+export function ramp(index, strength) {
+  const key = `${index % CLASS_COLOURS} ${strength}`;
+  let pixels = ramps.get(key);
+  if (!pixels) {
+    const [from, to] = [channels(colour("surface")), channels(classColour(index))];
+    const bytes = new Uint8ClampedArray(4 * 128).map((_, n) => {
+      const [channel, level] = [n % 4, (strength * (n >> 2)) / 127];
+      return channel === 3 ? 255 : from[channel] + level * (to[channel] - from[channel]);
+    });
+    ramps.set(key, (pixels = new Uint32Array(bytes.buffer)));
+  }
+  return pixels;
+}
+
+/** The diverging palette, for a value from -1 to 1. @param {number} value */
+export function signColour(value) {
+  const pixel = ramp(Number(value > 0), 1)[Math.round(127 * Math.min(Math.abs(value), 1))];
+  return `rgb(${pixel & 255} ${(pixel >> 8) & 255} ${(pixel >> 16) & 255})`;
+}

@@ -1,0 +1,121 @@
+/** A network's answer with its data: the boundary for two inputs, the fitted curve for one. */
+/** @import { Store } from "../store.js" */
+/** @import { Frame, Points, Scene } from "../types.js" */
+import { Axes } from "./axes.js";
+import { Surface, trace } from "./canvas.js";
+import { drawField } from "./field.js";
+import { drawMark } from "./marks.js";
+import { classColour, colour, signColour } from "./palette.js";
+
+/** @type {Record<string, {dash: number[], colour: string}>} */
+export const TRUTHS = {
+  target: { dash: [5, 4], colour: "text" },
+  mean: { dash: [5, 4], colour: "text" },
+  median: { dash: [2, 3], colour: "class-0" },
+};
+
+export class Plot {
+  /** @type {Axes | null} */
+  axes = null;
+  /** @type {Set<(context: CanvasRenderingContext2D, axes: Axes) => void>} What other views draw on top. */
+  overlays = new Set();
+  #store;
+  #surface;
+  // Points and axes change rarely, so they are drawn once and stamped on each frame.
+  #stamp = new Surface(document.createElement("canvas"));
+  #stale = true;
+
+  /** @param {HTMLCanvasElement} canvas @param {Store} store */
+  constructor(canvas, store) {
+    this.canvas = canvas;
+    this.#store = store;
+    const restamp = () => {
+      this.#stale = true;
+      this.draw();
+    };
+    this.#surface = new Surface(canvas, restamp);
+    store.watch(["scene", "testPoints", "theme"], restamp);
+    store.watch(["frame", "threshold"], this.draw);
+  }
+
+  draw = () => {
+    const { scene, frame, threshold } = this.#store;
+    if (!scene || !frame || !this.#surface.width) return;
+    if (this.#stale || !this.axes) this.axes = this.#drawStamp(scene);
+    const { axes } = this;
+    const context = this.#surface.cleared();
+    const outline = !frame.enlarged && (threshold || scene.classes.length > 0);
+    if (frame.arrays.score) drawField(context, axes.box, frame.arrays, { threshold, outline });
+    context.drawImage(this.#stamp.canvas, 0, 0, this.#surface.width, this.#surface.height);
+    axes.within(context, () => {
+      if (frame.arrays.curves) drawCurves(context, axes, frame);
+      for (const overlay of this.overlays) overlay(context, axes);
+    });
+  };
+
+  /** @param {Scene} scene */
+  #drawStamp(scene) {
+    this.#stale = false;
+    this.#stamp.resize(this.#surface.width, this.#surface.height);
+    const context = this.#stamp.cleared();
+    const flat = scene.bounds.length === 2;
+    const [low, high] = scene.classes.length ? [0, 1] : scene.target_range;
+    const yRange = scene.bounds[1] ?? [low - 0.2 * (high - low), high + 0.2 * (high - low)];
+    const axes = new Axes(this.#surface, scene.bounds[0], yRange, flat);
+    axes.draw(context, scene.variables[0], flat ? scene.variables[1] : scene.target);
+    axes.within(context, () => {
+      drawPoints(context, axes, scene, scene.train, false);
+      if (this.#store.testPoints) drawPoints(context, axes, scene, scene.test, true);
+      for (const [name, values] of Object.entries(scene.truth)) {
+        context.setLineDash(TRUTHS[name].dash);
+        context.strokeStyle = colour(TRUTHS[name].colour);
+        context.lineWidth = 1.5;
+        trace(context, values, axes.box, axes.y);
+      }
+    });
+    return axes;
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Axes} axes @param {Scene} scene
+ * @param {Points} points @param {boolean} hollow
+ */
+function drawPoints(context, axes, scene, points, hollow) {
+  const [low, high] = scene.target_range;
+  const count = scene.train.inputs.length;
+  const radius = (count < 20 ? 6 : count > 800 ? 2.4 : 3.2) * Math.min(axes.box.width / 300, 1);
+  for (const [n, [x1, x2]] of points.inputs.entries()) {
+    const target = points.targets[n];
+    if (scene.classes.length) {
+      const y = axes.y(x2 ?? target / (scene.classes.length - 1));
+      drawMark(context, axes.x(x1), y, { kind: target, fill: classColour(target), hollow, radius });
+    } else if (x2 === undefined) {
+      drawMark(context, axes.x(x1), axes.y(target), {
+        kind: 1,
+        fill: colour("muted"),
+        hollow,
+        radius: 0.8 * radius,
+      });
+    } else {
+      const fill = signColour((2 * target - low - high) / (high - low));
+      const edge = colour(hollow ? "text" : "muted");
+      drawMark(context, axes.x(x1), axes.y(x2), { kind: hollow ? 2 : 1, fill, radius, edge });
+    }
+  }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Axes} axes @param {Frame} frame */
+function drawCurves(context, axes, frame) {
+  const { data, shape } = frame.arrays.curves;
+  const { y, height } = axes.box;
+  const size = frame.enlarged?.size;
+  // An enlarged unit has a scale of its own.
+  const toY = size ? (/** @type {number} */ a) => y + height * (0.5 - (0.45 * a) / size) : axes.y;
+  context.lineWidth = 2.5;
+  context.lineJoin = "round";
+  for (let k = 0; k < shape[0]; k++) {
+    context.strokeStyle = size ? colour("slope") : classColour(shape[0] > 1 ? k : 1);
+    trace(context, data.subarray(k * shape[1], (k + 1) * shape[1]), axes.box, toY);
+  }
+}

@@ -1,0 +1,90 @@
+/** @import { Plot } from "./draw/plot.js" */
+/** @import { Command, Frame, Place, Scene, State } from "./types.js" */
+
+/**
+ * What the views of one session share. They read its fields, change them with `set`, and redraw in `watch`.
+ */
+export class Store {
+  /** @type {"preparing" | "connecting" | "live" | "lost"} */
+  connection = "preparing";
+  /** @type {State | null} */
+  state = null;
+  /** @type {Scene | null} */
+  scene = null;
+  /** @type {Frame | null} */
+  frame = null;
+  /** @type {number[][]} Rows of epoch, training loss and test loss. */
+  history = [];
+  /** @type {Place} */
+  selection = { layer: 0, unit: null, input: null };
+  /** @type {Place | null} What the pointer is over. */
+  hover = null;
+  /** Whether the selection's editor is open. */
+  editing = false;
+  tab = "activation";
+  testPoints = false;
+  threshold = false;
+  instant = false;
+  /** @type {Store | null} While a comparison is open, the toolbar drives this in place of the session. */
+  comparison = null;
+  /** @type {Plot | null} The output plot, for views that draw on it or listen to it. */
+  plot = null;
+  /** @type {string[]} Names of hidden controls; see `data-control` in the templates. */
+  withheld = [];
+  /** @type {string | null} A message for the user, which fades. */
+  notice = null;
+  /** @type {string | null} Names the drag in progress, if any. */
+  gesture = null;
+  /** Changes when the colour scheme does. */
+  theme = 0;
+
+  /** @type {(command: Command) => Promise<unknown>} Set by the connection. It rejects with the server's reason. */
+  send = () => Promise.reject(new Error("Not connected yet."));
+  /** @type {(id: string) => void} Shows another session. Set by the address. */
+  open = () => {};
+
+  /** @type {{keys: (keyof Store)[], react: () => void}[]} */
+  #watchers = [];
+  /** @type {Set<() => void>} */
+  #due = new Set();
+
+  /** @param {Partial<Store>} changes */
+  set(changes) {
+    Object.assign(this, changes);
+    for (const { keys, react } of this.#watchers) {
+      if (keys.some((key) => key in changes)) this.soon(react);
+    }
+  }
+
+  /**
+   * Calls `react` once at the start, and then in each animation frame in which one of the fields was set.
+   * @param {(keyof Store)[]} keys @param {() => void} react
+   */
+  watch(keys, react) {
+    this.#watchers.push({ keys, react });
+    this.soon(react);
+  }
+
+  /** Calls `react` in the next animation frame, once however often it is asked for. @param {() => void} react */
+  soon(react) {
+    if (!this.#due.size) requestAnimationFrame(() => this.#flush());
+    this.#due.add(react);
+  }
+
+  /** Shows an error to the user; made to be passed to `catch`. @param {Error} error */
+  complain = (error) => this.set({ notice: error.message });
+
+  #flush() {
+    const due = this.#due;
+    this.#due = new Set();
+    for (const { react } of this.#watchers) if (due.delete(react)) react();
+    for (const react of due) react();
+  }
+}
+
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
+/** @param {Store} store */
+export function followTheme(store) {
+  darkScheme.addEventListener("change", () => store.set({ theme: store.theme + 1 }));
+}

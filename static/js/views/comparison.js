@@ -1,0 +1,180 @@
+/** Up to four forks of the run, side by side, trained in lockstep. */
+/** @import { Connection } from "../connection.js" */
+/** @import { Command } from "../types.js" */
+import { call } from "../api.js";
+import { withLayer } from "../commands.js";
+import { Chart, plain } from "../draw/chart.js";
+import { find, findAll, say, stamp } from "../draw/dom.js";
+import { accuracies, capitalised, short } from "../draw/format.js";
+import { lossAxes, lossTraces } from "../draw/losses.js";
+import { colour } from "../draw/palette.js";
+import { Plot } from "../draw/plot.js";
+import { Store } from "../store.js";
+
+const KEYS = ["text", "slope", "class-2", "class-3"];
+const TICK = 50; // ms between steps
+
+/** @typedef {{id: string, copy: Store, pane: HTMLElement, connection: Connection}} Member */
+
+/** @param {Store} store @param {(copy: Store, id: string, onGone: () => void) => Connection} connect */
+export function mountComparison(store, connect) {
+  const toggle = find("#compare-button");
+  const add = find("#add-copy", HTMLButtonElement);
+  /** @type {Member[]} */
+  let members = [];
+  let playing = false;
+  /** @type {Promise<unknown>} Requests go one at a time, so that the copies never fall out of step. */
+  let last = Promise.resolve();
+  /** @param {() => Promise<unknown>} request */
+  const inTurn = (request) =>
+    (last = last.then(request).catch((error) => (setPlaying(false), store.complain(error))));
+
+  // What the toolbar drives while the comparison is open.
+  const driver = new Store();
+  driver.send = async (/** @type {Command} */ { type }) => {
+    if (type === "train") inTurn(() => lockstep(1));
+    else if (type === "reset") inTurn(() => Promise.all(members.map(({ copy }) => copy.send({ type }))));
+    else setPlaying(type === "play");
+  };
+
+  const chart = new Chart(find("[data-testid=comparison-chart]"), () => {
+    const data = members.flatMap(({ copy, pane }, n) =>
+      lossTraces(
+        copy,
+        Array(2).fill(colour(KEYS[n])),
+        plain(find("h3", HTMLElement, pane).textContent ?? ""),
+      ),
+    );
+    const layout = lossAxes(
+      Math.max(0, ...members.map(({ copy }) => copy.frame?.at ?? 0)),
+      find("#log-loss", HTMLInputElement).checked,
+    );
+    return data.length ? { data, layout } : null;
+  });
+
+  function mirror() {
+    const { state, frame } = members[0]?.copy ?? store;
+    if (state) driver.set({ frame, state: { ...state, status: playing ? "running" : "paused" } });
+    if (members.length) store.set({ comparison: driver });
+  }
+
+  /** @param {boolean} wanted */
+  async function setPlaying(wanted) {
+    if (playing === wanted) return;
+    playing = wanted;
+    mirror();
+    for (let owed = 1, before = performance.now(); playing && wanted;) {
+      const { pace, network } = store.state ?? {};
+      const rate = (pace?.rate ?? 20_000) / (pace?.unit === "steps" ? (network?.steps_per_epoch ?? 1) : 1);
+      // A step is sized to take about a tick, however large the networks are.
+      const affordable = Math.ceil(
+        (2e6 / ((network?.parameters ?? 1) * (store.scene?.train.total ?? 1))) * 10,
+      );
+      const epochs = Math.min(Math.floor(owed), affordable);
+      await Promise.all([
+        epochs && inTurn(() => lockstep(epochs)),
+        new Promise((resolve) => setTimeout(resolve, TICK)),
+      ]);
+      owed = (owed % 1) + (rate * (performance.now() - before)) / 1000;
+      before = performance.now();
+    }
+  }
+
+  /** @param {number} epochs */
+  async function lockstep(epochs) {
+    const [first, ...others] = members.map(({ id }) => id);
+    if (!first) return;
+    const { labels } = await call("POST", `sessions/${first}/lockstep`, { others, epochs });
+    for (const [n, { pane }] of members.entries()) {
+      say(find("h3", HTMLElement, pane), others.length ? capitalised(labels[n]) : "A copy of your run");
+      pane.style.setProperty("--key", `var(--${KEYS[n]})`);
+      find(".drop", HTMLElement, pane).hidden = n === 0;
+    }
+    add.disabled = members.length === KEYS.length;
+  }
+
+  /** @param {string} source @param {object} changes */
+  async function fork(source, changes) {
+    const { id } = await call("POST", `sessions/${source}/fork?visit=true`);
+    await call("PATCH", `sessions/${id}?fresh=true`, changes).catch(async (error) => {
+      await call("DELETE", `sessions/${id}`);
+      throw error;
+    });
+    const [copy, pane] = [new Store(), stamp("pane")];
+    const member = { id, copy, pane, connection: connect(copy, id, () => leave(member, false)) };
+    member.connection.show({ network: false, spread: false, resolution: 48 });
+    members.push(member);
+    find("#panes").append(pane);
+    new Plot(find("canvas", HTMLCanvasElement, pane), copy);
+    copy.watch(["frame", "state"], () => {
+      const metrics = copy.frame?.metrics;
+      const figures = metrics ? [`loss ${short(metrics.train_loss)}`, ...accuracies(metrics)] : [];
+      say(
+        find(".figures", HTMLElement, pane),
+        copy.state?.status === "diverged" ? "Diverged" : figures.join(" · "),
+      );
+      if (member === members[0]) mirror();
+      chart.update();
+    });
+    find(".drop", HTMLElement, pane).onclick = () =>
+      inTurn(() => leave(member, true).then(() => lockstep(0)));
+    find(".keep", HTMLElement, pane).onclick = () => close(member).then(() => store.open(id));
+    await lockstep(0);
+  }
+
+  /** @param {Member} member @param {boolean} discard */
+  async function leave(member, discard) {
+    members = members.filter((other) => other !== member);
+    member.connection.close();
+    member.pane.remove();
+    chart.refresh();
+    if (discard) await call("DELETE", `sessions/${member.id}`);
+  }
+
+  /** @param {Member} [kept] */
+  function close(kept) {
+    setPlaying(false);
+    return inTurn(async () => {
+      const leaving = members.map((member) => leave(member, member !== kept));
+      store.set({ comparison: null });
+      await Promise.all(leaving);
+    });
+  }
+
+  toggle.onclick = () => {
+    if (store.comparison) return close();
+    inTurn(async () => {
+      if (members.length || !store.state) return;
+      await store.send({ type: "pause" });
+      await fork(store.state.id, {});
+    });
+  };
+  const variation = variationForm();
+  find("#variation").onsubmit = (event) => {
+    event.preventDefault();
+    const [setting, value] = variation();
+    const [section, field] = setting.split(".");
+    const changes = field ? { [section]: { [field]: value } } : withLayer(store, null, { [setting]: value });
+    inTurn(() => fork(members[0].id, changes));
+  };
+  store.watch(["comparison"], () => {
+    toggle.ariaPressed = String(Boolean(store.comparison));
+    find("#compare").hidden = !store.comparison;
+    find("#board").hidden = Boolean(store.comparison);
+  });
+  store.watch(["theme"], () => members.forEach(({ copy }) => copy.set({ theme: store.theme })));
+}
+
+/** Offers the right kind of value for each setting. @returns {() => [string, string | number]} */
+function variationForm() {
+  const setting = find("#vary", HTMLSelectElement);
+  const number = find("#vary-number", HTMLInputElement);
+  const menus = findAll("[data-values-of]", HTMLSelectElement);
+  const control = () => menus.find((menu) => menu.dataset.valuesOf === setting.value) ?? number;
+  setting.onchange = () => {
+    for (const each of [number, ...menus]) each.hidden = each.disabled = each !== control();
+    control().value = setting.selectedOptions[0].dataset.example ?? "";
+  };
+  setting.dispatchEvent(new Event("change"));
+  return () => [setting.value, control() === number ? number.valueAsNumber : control().value];
+}

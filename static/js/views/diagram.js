@@ -1,0 +1,177 @@
+/** Draws the network behind its columns: edges by weight, a live tile for each unit, and every bias. */
+/** @import { Box } from "../draw/canvas.js" */
+/** @import { Edge } from "../frames.js" */
+/** @import { Store } from "../store.js" */
+/** @import { Place, Scene } from "../types.js" */
+import { Surface } from "../draw/canvas.js";
+import { find, findAll, say } from "../draw/dom.js";
+import { inputName, short } from "../draw/format.js";
+import { classColour, colour } from "../draw/palette.js";
+import { drawTiles } from "../draw/tiles.js";
+import { agree, edgesOf } from "../frames.js";
+
+/** @typedef {{boxes: Box[], left: number, right: number, compact: boolean}} Column */
+/** @typedef {Edge & {x0: number, y0: number, x1: number, y1: number}} Wire */
+
+/** @param {Store} store */
+export function mountDiagram(store) {
+  const diagram = find("#diagram");
+  const reading = find("#reading");
+  const surface = new Surface(find("canvas", HTMLCanvasElement, diagram), remeasure);
+  /** @type {Column[] | null} The inputs first. */
+  let columns = null;
+  /** @type {Wire[]} */
+  let wires = [];
+
+  function remeasure() {
+    columns = null;
+    store.soon(draw);
+  }
+
+  function draw() {
+    const { frame, state, scene, hover, selection } = store;
+    if (!frame?.arrays.tiles || !state || !scene || !agree(frame, state) || !surface.width) return;
+    const placed = (columns ??= measure(diagram, scene));
+    wires = edgesOf(frame, state).flatMap((edge) => wire(edge, placed));
+    const context = surface.cleared();
+    for (const each of wires) {
+      const cut = state.network.layers[each.layer].cut.some(([u, i]) => u === each.unit && i === each.input);
+      const lit = [hover, selection].some((place) => isEdge(place, each));
+      drawWire(context, each, cut, lit, wires.length > 150);
+    }
+    context.globalAlpha = 1;
+    context.setLineDash([]);
+    const units = placed
+      .slice(1)
+      .flatMap(({ boxes, compact }, layer) => boxes.map((box, unit) => ({ box, compact, layer, unit })));
+    drawTiles(
+      context,
+      frame.arrays.tiles,
+      units.map(({ box }) => box),
+    );
+    Object.assign(context, {
+      fillStyle: colour("muted"),
+      textAlign: "center",
+      font: `10px ${colour("font")}`,
+    });
+    const biases = frame.arrays.biases.data;
+    for (const [n, { box, compact }] of units.entries()) {
+      if (!compact) context.fillText(`b ${bias(biases[n])}`, box.x + box.width / 2, box.y + box.height + 11);
+    }
+
+    const edge = wires.find((each) => isEdge(hover, each));
+    const tile = units.findIndex(
+      ({ layer, unit }) => hover?.input === null && hover.layer === layer && hover.unit === unit,
+    );
+    reading.hidden = !edge && !units[tile]?.compact;
+    if (edge)
+      say(reading, `weight from ${inputName(scene, edge.layer, edge.input)}: ${short(edge.weight, 4)}`);
+    else if (!reading.hidden) {
+      say(reading, `bias ${short(biases[tile], 4)}`);
+      point(units[tile].box.x + units[tile].box.width / 2, units[tile].box.y);
+    }
+  }
+
+  /** @param {number} x @param {number} y */
+  function point(x, y) {
+    const left = Math.max(90, Math.min(x, surface.width - 90));
+    Object.assign(reading.style, { left: `${left}px`, top: `${y}px` });
+  }
+
+  /** @param {MouseEvent} event @returns {Place | null} */
+  function edgeUnder(event) {
+    if (!(event.target instanceof Element) || event.target.closest("button, select")) return null;
+    const origin = diagram.getBoundingClientRect();
+    const [x, y] = [event.clientX - origin.left, event.clientY - origin.top];
+    point(x, y);
+    const nearest = wires.reduce(
+      (best, each) => (distance(each, x, y) < distance(best, x, y) ? each : best),
+      wires[0],
+    );
+    return nearest && distance(nearest, x, y) < 7
+      ? { layer: nearest.layer, unit: nearest.unit, input: nearest.input }
+      : null;
+  }
+
+  diagram.onpointermove = (event) => {
+    const hover = edgeUnder(event);
+    diagram.style.cursor = hover ? "pointer" : "";
+    if (hover || typeof store.hover?.input === "number") store.set({ hover });
+  };
+  diagram.onpointerleave = () => store.set({ hover: null });
+  diagram.onclick = (event) => {
+    const selection = edgeUnder(event);
+    if (selection) store.set({ selection, editing: true });
+  };
+  store.watch(["state", "scene", "withheld"], () => {
+    columns = null;
+    draw();
+  });
+  store.watch(["frame", "hover", "selection", "theme"], draw);
+}
+
+/** @param {HTMLElement} diagram @param {Scene} scene @returns {Column[]} */
+function measure(diagram, scene) {
+  const origin = diagram.getBoundingClientRect();
+  return findAll(".units", HTMLElement, diagram).map((list, n) => {
+    let boxes = findAll(".tile", HTMLElement, list).map((tile) => {
+      const { x, y, width, height } = tile.getBoundingClientRect();
+      return { x: x - origin.x, y: y - origin.y, width, height };
+    });
+    const [left, right] = [Math.min(...boxes.map((b) => b.x)), Math.max(...boxes.map((b) => b.x + b.width))];
+    if (n === 0) {
+      // One box for each of the first layer's inputs: all the bumps share a tile, and so do unshown features.
+      const tiles = boxes;
+      boxes = [];
+      for (const [k, feature] of scene.features.entries()) {
+        for (const column of feature.columns) boxes[column] = tiles[Math.min(k, tiles.length - 1)];
+      }
+    }
+    return { boxes, left, right, compact: list.classList.contains("compact") };
+  });
+}
+
+/** @param {Edge} edge @param {Column[]} columns @returns {Wire[]} */
+function wire(edge, columns) {
+  const [source, target] = [columns[edge.layer], columns[edge.layer + 1]];
+  const [from, to] = [source?.boxes[edge.input], target?.boxes[edge.unit]];
+  if (!from?.width || !to) return [];
+  // Edges fan out over the tile's side, so that each can be pointed at.
+  const y0 = from.y + from.height * (0.25 + (0.5 * (edge.unit + 0.5)) / target.boxes.length);
+  const y1 = to.y + to.height * (0.25 + (0.5 * (edge.input + 0.5)) / source.boxes.length);
+  return [{ ...edge, x0: source.right + 1, y0, x1: target.left - 1, y1 }];
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Wire} wire @param {boolean} cut @param {boolean} lit
+ * @param {boolean} crowded
+ */
+function drawWire(context, { x0, y0, x1, y1, weight }, cut, lit, crowded) {
+  const size = Math.tanh(Math.abs(weight) / 2.5);
+  context.setLineDash(cut ? [2, 4] : []);
+  context.strokeStyle = lit ? colour("text") : weight ? classColour(Number(weight > 0)) : colour("muted");
+  context.globalAlpha = lit || cut ? 1 : weight ? 0.25 + 0.65 * size : 0.2;
+  context.lineWidth = crowded && size < 0.4 ? 1 : 1 + (crowded ? 2 : 4.5) * size;
+  context.beginPath();
+  context.moveTo(x0, y0);
+  context.bezierCurveTo((2 * x0 + x1) / 3, y0, (x0 + 2 * x1) / 3, y1, x1, y1);
+  context.stroke();
+}
+
+/** With control points at its thirds, a wire is a smoothstep in x. @param {Wire} wire @param {number} x @param {number} y */
+function distance({ x0, y0, x1, y1 }, x, y) {
+  const t = (x - x0) / (x1 - x0);
+  if (t < 0 || t > 1) return Infinity;
+  const slope = ((y1 - y0) * 6 * t * (1 - t)) / (x1 - x0);
+  return Math.abs(y0 + (y1 - y0) * t * t * (3 - 2 * t) - y) / Math.hypot(1, slope);
+}
+
+/** @param {Place | null} place @param {Edge} edge */
+function isEdge(place, edge) {
+  return place?.layer === edge.layer && place.unit === edge.unit && place.input === edge.input;
+}
+
+/** @param {number} value */
+function bias(value) {
+  return Math.abs(value) < 100 ? value.toFixed(2).replace("-", "−") : short(value);
+}

@@ -1,0 +1,60 @@
+/** The editor beside the network, and its page for a whole layer. */
+/** @import { Store } from "../store.js" */
+import { edit, patch, withLayer } from "../commands.js";
+import { find, formulaField, say, whenChanged } from "../draw/dom.js";
+import { capitalised, layerName } from "../draw/format.js";
+
+/** @param {Store} store */
+export function mountLayerEditor(store) {
+  const panel = find("#inspector");
+  const freeze = find("#freeze");
+  /** @type {Element | null} */
+  let opener = null;
+  /** @param {string} op @param {object} [more] */
+  const act = (op, more) => edit(store, { op, layer: store.selection.layer, ...more }).catch(store.complain);
+
+  function close() {
+    store.set({ editing: false, selection: { ...store.selection, unit: null, input: null } });
+    if (opener instanceof HTMLElement && panel.contains(document.activeElement)) opener.focus();
+  }
+  find("#inspector-close").onclick = close;
+  addEventListener(
+    "keydown",
+    ({ key }) => key === "Escape" && !document.querySelector("dialog[open]") && close(),
+  );
+  freeze.onclick = () => act("freeze", { on: freeze.ariaPressed !== "true" });
+  find("#insert-layer").onclick = () => act("insert_layer");
+  find("#delete-layer").onclick = () => act("remove_layer").then(close);
+  const formula = formulaField("layer-formula", (activation) =>
+    patch(store, withLayer(store, store.selection.layer, { activation })),
+  );
+  const showFormula = whenChanged(() => {
+    const activation = store.state?.config.layers[store.selection.layer]?.activation ?? "";
+    formula.value = /^[a-z_]{2,}$/.test(activation) ? "" : activation;
+  });
+
+  store.watch(["state", "selection", "editing"], () => {
+    const { state, selection } = store;
+    const layer = state?.network.layers[selection.layer];
+    const opening = panel.hidden && store.editing;
+    panel.hidden = !store.editing || !layer;
+    if (!state || !layer) return;
+    const settings = state.config.layers[selection.layer];
+    const name = layerName(state, selection.layer).replace("the output layer", "output");
+    say(
+      find("#inspector-title"),
+      capitalised(name) + (selection.unit === null ? "" : ` · unit ${selection.unit + 1}`),
+    );
+    find("#layer-editor").hidden = selection.unit !== null;
+    find("#hidden-only").hidden = find("#delete-layer").hidden = !settings;
+    find("[data-control='layer.pieces']").hidden = layer.pieces === 1;
+    find("[data-control='layer.leak']").hidden = settings?.activation !== "leaky_relu";
+    freeze.ariaPressed = String(layer.frozen);
+    showFormula([selection.layer, settings?.activation]);
+    if (opening) {
+      opener = document.activeElement;
+      if (opener?.matches(":focus-visible")) find("#inspector-close").focus();
+      panel.scrollIntoView({ block: "nearest" });
+    }
+  });
+}

@@ -1,0 +1,117 @@
+/** The editor's page for one unit: every incoming weight and its bias, live, to type or drag. */
+/** @import { Store } from "../store.js" */
+import { edit, newestOnly } from "../commands.js";
+import { find, say, stamp, whenChanged } from "../draw/dom.js";
+import { inputName } from "../draw/format.js";
+
+const PAGE = 12; // inputs listed at a time
+
+/** @typedef {{piece: number, input: number | null}} Slot A weight, or with no input, the bias. */
+
+/** @param {Store} store */
+export function mountUnitEditor(store) {
+  const [page, list, mute, more] = ["#unit-editor", "#weights", "#mute", "#all-weights"].map((id) =>
+    find(id),
+  );
+  /** @type {(() => void)[]} */
+  let updates = [];
+  let listed = PAGE;
+  /** @param {string} op @param {object} [fields] */
+  const act = (op, fields) =>
+    edit(store, { op, layer: store.selection.layer, unit: store.selection.unit, ...fields }).catch(
+      store.complain,
+    );
+
+  mute.onclick = () => act("mute", { on: mute.ariaPressed !== "true" });
+  find("#redraw").onclick = () => act("redraw");
+  find("#delete-unit").onclick = async () => {
+    await act("remove_unit");
+    store.set({ selection: { ...store.selection, unit: null, input: null } });
+  };
+  more.onclick = () => {
+    listed += 4 * PAGE;
+    show();
+  };
+
+  const rebuild = whenChanged(() => {
+    const { state, scene, selection } = store;
+    if (!state || !scene) return;
+    const { inputs, pieces } = state.network.layers[selection.layer];
+    const shown = Array.from({ length: inputs }, (_, n) => n).filter(
+      (n) => n < listed || n === selection.input,
+    );
+    more.hidden = shown.length === inputs;
+    const rows = Array.from({ length: pieces }, (_, piece) =>
+      [null, ...shown].map((input) => {
+        const name = input === null ? "Bias" : `From ${inputName(scene, selection.layer, input)}`;
+        return weightRow(store, { piece, input }, pieces > 1 ? `${name}, piece ${piece + 1}` : name, act);
+      }),
+    ).flat();
+    list.replaceChildren(...rows.map(({ row }) => row));
+    updates = rows.map(({ update }) => update);
+    list.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+  });
+
+  function show() {
+    const { state, scene, selection } = store;
+    const layer = state?.network.layers[selection.layer];
+    page.hidden = selection.unit === null;
+    if (!state || !layer || selection.unit === null || !store.editing) return;
+    find("#unit-actions").hidden = selection.layer === state.config.layers.length;
+    find("#delete-unit", HTMLButtonElement).disabled = layer.units === 1;
+    mute.ariaPressed = String(layer.muted.includes(selection.unit));
+    rebuild([
+      selection,
+      listed,
+      layer.inputs,
+      layer.pieces,
+      scene?.features.map((feature) => feature.columns),
+    ]);
+    for (const update of updates) update();
+  }
+  store.watch(["state", "scene", "selection", "editing", "frame"], show);
+}
+
+/**
+ * @param {Store} store @param {Slot} slot @param {string} name
+ * @param {(op: string, fields: object) => Promise<unknown>} act
+ */
+function weightRow(store, { piece, input }, name, act) {
+  const row = stamp("weight");
+  const [typed, dragged] = ["number", "range"].map((type) => find(`[type=${type}]`, HTMLInputElement, row));
+  const cut = find("button", HTMLButtonElement, row);
+  const inTurn = newestOnly();
+  let typing = false;
+  say(find(".label", HTMLElement, row), (typed.ariaLabel = name));
+  dragged.ariaLabel = `Drag: ${name.toLowerCase()}`;
+  cut.ariaLabel = `Cut the edge ${name.toLowerCase()}`;
+  cut.hidden = input === null;
+  row.classList.toggle("selected", input !== null && input === store.selection.input);
+
+  /** @param {number} value */
+  const set = (value) =>
+    act(input === null ? "set_bias" : "set_weight", { piece, value, input: input ?? undefined });
+  typed.onfocus = typed.oninput = () => (typing = true);
+  typed.onblur = () => (typing = false);
+  typed.onchange = () => typed.value !== "" && set(typed.valueAsNumber).then(() => (typing = false));
+  dragged.oninput = () => {
+    const value = dragged.valueAsNumber;
+    inTurn(() => set(value));
+  };
+  cut.onclick = () => act("cut", { input, on: cut.ariaPressed !== "true" });
+
+  function update() {
+    const { layer, unit } = store.selection;
+    const live = store.frame?.unit;
+    cut.ariaPressed = String(
+      store.state?.network.layers[layer].cut.some(([u, i]) => u === unit && i === input),
+    );
+    const value = input === null ? live?.b[piece] : live?.W[piece]?.[input];
+    if (live?.layer !== layer || live.unit !== unit || value === undefined) return;
+    if (!typing) typed.value = String(Number(value.toPrecision(5)));
+    if (dragged.matches(":active")) return;
+    const reach = 2 ** Math.ceil(Math.log2(Math.max(4, 1.1 * Math.abs(value))));
+    Object.assign(dragged, { min: -reach, max: reach, value });
+  }
+  return { row, update };
+}
