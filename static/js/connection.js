@@ -14,6 +14,8 @@ export class Connection {
   #unanswered = new Map();
   /** @type {Frame | null} */
   #heldBack = null;
+  /** @type {Frame[]} */
+  #arrived = [];
   #failures = 0;
   #retry = 0;
   #resume = false;
@@ -76,7 +78,7 @@ export class Connection {
     };
     socket.onmessage = ({ data }) => {
       if (typeof data === "string") this.#onEvent(JSON.parse(data));
-      else this.#onFrame(decode(data), socket);
+      else this.#onFrame(decode(data));
     };
     socket.onclose = ({ code }) => {
       this.#hangUp();
@@ -97,6 +99,7 @@ export class Connection {
     socket.onopen = () => socket.close();
     if (socket.readyState === WebSocket.OPEN) socket.close();
     this.#socket = null;
+    this.#arrived = [];
   }
 
   #followVisibility() {
@@ -120,12 +123,25 @@ export class Connection {
     } else if (event.type === "error") store.set({ notice: event.message });
   }
 
-  /** @param {Frame} frame @param {WebSocket} socket */
-  #onFrame(frame, socket) {
-    this.#store.history = extended(this.#store.history, frame);
-    this.#publish(frame);
-    // Acknowledging after drawing keeps the server at the page's pace.
-    requestAnimationFrame(() => socket === this.#socket && this.#transmit('{"type":"ack"}'));
+  /**
+   * Frames arrive out of step with the screen, so one that is early waits for the next refresh. Each is
+   * acknowledged once drawn, which keeps the server at the page's pace and this queue at two.
+   * @param {Frame} frame
+   */
+  #onFrame(frame) {
+    if (this.#arrived.push(frame) === 1) this.#showNext();
+  }
+
+  #showNext() {
+    const queue = this.#arrived;
+    this.#store.history = extended(this.#store.history, queue[0]);
+    this.#publish(queue[0]);
+    this.#store.soon(() => {
+      if (queue !== this.#arrived) return;
+      queue.shift();
+      this.#transmit('{"type":"ack"}');
+      if (queue.length) this.#showNext();
+    });
   }
 
   /** @param {Frame} frame */

@@ -24,7 +24,7 @@ import { mountToolbar } from "./views/toolbar.js";
 import { mountUnitEditor } from "./views/unit-editor.js";
 import { mountWithheld } from "./views/withheld.js";
 
-const store = new Store();
+export const store = new Store();
 followTheme(store);
 followAddress(store);
 

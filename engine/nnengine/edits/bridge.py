@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from nnengine.compiler import Matrix, Vector
+from nnengine.formula.activation import activation_at
 from nnengine.network.layout import by_unit
-from nnengine.network.probe import Probe
+from nnengine.probe import Probe
 from nnengine.setup import Setup, spread_over
-from nnengine.views.curves import activation_at
 
 # How far z may stray from a smooth activation's straightest point. Less would keep the function better, but
 # the layer above would need such large weights that the next few updates wreck it.

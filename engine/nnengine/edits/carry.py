@@ -12,10 +12,10 @@ from nnengine.config import Layer
 from nnengine.edits.bridge import Sample, pass_through, refit
 from nnengine.network.layout import by_unit
 from nnengine.network.masks import Mask
-from nnengine.network.probe import Probe
-from nnengine.network.start import drawn, starting_weights
+from nnengine.probe import Probe
 from nnengine.registries.schemes import SCHEMES
 from nnengine.setup import Setup
+from nnengine.start import drawn, starting_weights
 from nnengine.training.moment import Moment, with_fresh_optimizer
 
 Pairs = dict[int, int]  # new position: old position

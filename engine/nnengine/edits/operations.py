@@ -14,7 +14,7 @@ from nnengine.edits.carry import Origin, carry, centre, random_weights
 from nnengine.edits.patch import patched
 from nnengine.errors import Refused
 from nnengine.network.layout import by_unit
-from nnengine.network.probe import Probe
+from nnengine.probe import Probe
 from nnengine.setup import Setup
 from nnengine.training.moment import Moment
 

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from nnengine.compiler import Vector
 from nnengine.errors import Refused, choices
 from nnengine.formula import Node, derivative, evaluate, latex, parse
-from nnengine.registries.activations import ACTIVATIONS, Activation
+from nnengine.registries.activations import ACTIVATIONS, Activation, activation_rule
 
 FORMULA = -1  # in place of a registered activation's code
 
@@ -30,3 +31,12 @@ def activation_named(text: str) -> Activation:
     slope = derivative(g)
     about = "Your own formula; its derivative is worked out exactly."
     return TypedActivation(text, FORMULA, text, about, latex(g, "z"), latex(slope, "z"), trees=(g, slope))
+
+
+def activation_at(activation: Activation, z: Vector, alpha: float = 0.0) -> tuple[Vector, Vector]:
+    """g(z) and g'(z)."""
+    if isinstance(activation, TypedActivation):
+        a, slope = (evaluate(tree, [z]) for tree in activation.trees)
+        return a, np.where(np.isfinite(slope), slope, 0.0)
+    a, slope = activation_rule(activation.code, (z, alpha))
+    return a, slope

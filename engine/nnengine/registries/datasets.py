@@ -154,25 +154,35 @@ def reg_gauss(rng: Generator, n: int, noise: float, classes: int) -> Points:
     return points, np.maximum(1 - distance / 2, 0) @ np.array([1, -1, 1, -1, 1, -1])
 
 
+_LINE = (-3.0, 3.0)  # over a longer one, wide ReLU layers overshoot at the default learning rate
+
+
 def _curve(name: str, label: str, about: str, target: Callable[[Array], Array]) -> None:
     def draw(rng: Generator, n: int, noise: float, classes: int) -> Points:
-        x = rng.uniform(-6, 6, n)
+        x = rng.uniform(*_LINE, n)
         return x[:, None], target(x) + noise * rng.standard_normal(n)
 
     draw.__name__ = name
     _dataset(
-        label, about, classes=0, inputs=1, samples=300, noise=0.05, truth=lambda x, _: {"target": target(x)}
+        label,
+        about,
+        classes=0,
+        inputs=1,
+        bounds=_LINE,
+        samples=300,
+        noise=0.05,
+        truth=lambda x, _: {"target": target(x)},
     )(draw)
 
 
-_curve("sine", "Sine", "A wave over one input.", np.sin)
+_curve("sine", "Sine", "A wave over one input.", lambda x: np.sin(2 * x))
 _curve("step", "Step", "A jump over one input.", lambda x: np.where(x > 0, 1.0, -1.0))
-_curve("sawtooth", "Sawtooth", "Three ramps over one input.", lambda x: (x + 6) % 4 / 2 - 1)
+_curve("sawtooth", "Sawtooth", "Three ramps over one input.", lambda x: (x + 3) % 2 - 1)
 
 
 def _skewed_truth(x: Array, noise: float) -> dict[str, Array]:
     """A log-normal draw has median 1 and mean e^(1/2)."""
-    median = 0.6 * np.sin(x / 2) - 0.8 + noise
+    median = 0.6 * np.sin(x) - 0.8 + noise
     return {"mean": median + noise * (np.exp(0.5) - 1), "median": median}
 
 
@@ -181,10 +191,11 @@ def _skewed_truth(x: Array, noise: float) -> dict[str, Array]:
     "Noise with a long upper tail, so that the mean lies above the median.",
     classes=0,
     inputs=1,
+    bounds=_LINE,
     samples=1000,
     noise=0.4,
     truth=_skewed_truth,
 )
 def skewed(rng: Generator, n: int, noise: float, classes: int) -> Points:
-    x = rng.uniform(-6, 6, n)
+    x = rng.uniform(*_LINE, n)
     return x[:, None], _skewed_truth(x, noise)["median"] + noise * (rng.lognormal(size=n) - 1)

@@ -12,9 +12,9 @@ from nnengine.config import Config
 from nnengine.errors import Refused
 from nnengine.network.layout import padded
 from nnengine.network.masks import Mask
-from nnengine.network.start import starting_weights
 from nnengine.registries.optimizers import OPTIMIZERS
 from nnengine.setup import Setup
+from nnengine.start import starting_weights
 
 
 class Clock(NamedTuple):

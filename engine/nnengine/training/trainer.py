@@ -9,7 +9,7 @@ from nnengine import limits
 from nnengine.compiler import Matrix, aligned_zeros
 from nnengine.network.layout import Records, padded
 from nnengine.network.masks import is_free
-from nnengine.network.probe import Probe
+from nnengine.probe import Probe
 from nnengine.registries.optimizers import OPTIMIZERS
 from nnengine.setup import Setup
 from nnengine.training import loop

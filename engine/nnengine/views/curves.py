@@ -2,20 +2,9 @@
 
 import numpy as np
 
-from nnengine.compiler import Vector
-from nnengine.formula import evaluate
-from nnengine.formula.activation import TypedActivation
-from nnengine.registries.activations import Activation, activation_rule
+from nnengine.formula.activation import activation_at
+from nnengine.registries.activations import Activation
 from nnengine.results import Result, finite_lists
-
-
-def activation_at(activation: Activation, z: Vector, alpha: float = 0.0) -> tuple[Vector, Vector]:
-    """g(z) and g'(z)."""
-    if isinstance(activation, TypedActivation):
-        a, slope = (evaluate(tree, [z]) for tree in activation.trees)
-        return a, np.where(np.isfinite(slope), slope, 0.0)
-    a, slope = activation_rule(activation.code, (z, alpha))
-    return a, slope
 
 
 class Curve(Result):

@@ -8,7 +8,7 @@ import { colour } from "./palette.js";
 
 export const MARGIN = { l: 48, r: 8, t: 6, b: 32 };
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
-const REST = 300; // ms between updates of live data, at least
+const REST = 450; // ms between updates of live data, at least
 
 /** @type {Promise<any> | undefined} */
 let loading;

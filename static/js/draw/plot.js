@@ -11,7 +11,7 @@ import { classColour, colour, signColour } from "./palette.js";
 export const TRUTHS = {
   target: { dash: [5, 4], colour: "text" },
   mean: { dash: [5, 4], colour: "text" },
-  median: { dash: [2, 3], colour: "class-0" },
+  median: { dash: [5, 4], colour: "class-0" },
 };
 
 export class Plot {
@@ -69,7 +69,7 @@ export class Plot {
       for (const [name, values] of Object.entries(scene.truth)) {
         context.setLineDash(TRUTHS[name].dash);
         context.strokeStyle = colour(TRUTHS[name].colour);
-        context.lineWidth = 1.5;
+        context.lineWidth = 2;
         trace(context, values, axes.box, axes.y);
       }
     });
@@ -93,7 +93,7 @@ function drawPoints(context, axes, scene, points, hollow) {
     } else if (x2 === undefined) {
       drawMark(context, axes.x(x1), axes.y(target), {
         kind: 1,
-        fill: colour("muted"),
+        fill: `${colour("muted")}80`,
         hollow,
         radius: 0.8 * radius,
       });

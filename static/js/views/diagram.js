@@ -10,6 +10,8 @@ import { classColour, colour } from "../draw/palette.js";
 import { drawTiles } from "../draw/tiles.js";
 import { agree, edgesOf } from "../frames.js";
 
+const HEAD_AND_FOOT = 60; // px of a column that its units cannot use
+
 /** @typedef {{boxes: Box[], left: number, right: number, compact: boolean}} Column */
 /** @typedef {Edge & {x0: number, y0: number, x1: number, y1: number}} Wire */
 
@@ -24,6 +26,7 @@ export function mountDiagram(store) {
   let wires = [];
 
   function remeasure() {
+    diagram.style.setProperty("--room", `${surface.height - HEAD_AND_FOOT}px`);
     columns = null;
     store.soon(draw);
   }

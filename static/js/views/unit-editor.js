@@ -44,7 +44,12 @@ export function mountUnitEditor(store) {
     const rows = Array.from({ length: pieces }, (_, piece) =>
       [null, ...shown].map((input) => {
         const name = input === null ? "Bias" : `From ${inputName(scene, selection.layer, input)}`;
-        return weightRow(store, { piece, input }, pieces > 1 ? `${name}, piece ${piece + 1}` : name, act);
+        return weightRow(
+          store,
+          { piece, input },
+          pieces > 1 ? `Piece ${piece + 1}: ${name.replace("From ", "").toLowerCase()}` : name,
+          act,
+        );
       }),
     ).flat();
     list.replaceChildren(...rows.map(({ row }) => row));
