@@ -1,5 +1,5 @@
 /** @import { Plot } from "./draw/plot.js" */
-/** @import { Command, Frame, Place, Scene, State } from "./types.js" */
+/** @import { Command, Example, Flow, Frame, Place, Scene, State } from "./types.js" */
 
 /**
  * What the views of one session share. They read its fields, change them with `set`, and redraw in `watch`.
@@ -22,6 +22,18 @@ export class Store {
   /** Whether the selection's editor is open. */
   editing = false;
   tab = "activation";
+  /** Which part of the tab is open; see templates/playground/tabs.html. A tab of one part has "". */
+  part = "";
+  /** @type {Example | null} The point that the tabs work through. With null, it is the first training point. */
+  example = null;
+  /** @type {{rows?: number[], input?: number[], target?: number} | null} What a tab lights up on the plot. */
+  lit = null;
+  /** @type {Flow | null} The stage of back-propagation that the diagram acts out. */
+  flow = null;
+  /** @type {{dead: number[], twins: number[][]}[]} What the Health tab marks on each hidden layer. */
+  ailing = [];
+  /** @type {string[]} What the user has done in the tabs, such as "stepped-back". Lessons read and clear it. */
+  done = [];
   testPoints = false;
   threshold = false;
   instant = false;
@@ -69,6 +81,11 @@ export class Store {
   soon(react) {
     if (!this.#due.size) requestAnimationFrame(() => this.#flush());
     this.#due.add(react);
+  }
+
+  /** @param {string} deed */
+  did(deed) {
+    if (!this.done.includes(deed)) this.set({ done: [...this.done, deed] });
   }
 
   /** Shows an error to the user; made to be passed to `catch`. @param {Error} error */

@@ -86,6 +86,8 @@
  * @property {Record<string, Tensor>} arrays
  */
 /** @typedef {{layer: number, unit: number | null, input: number | null}} Place A layer, a unit or an edge. */
+/** @typedef {{row: number} | {input: number[], target?: number | string}} Example A row of the data, or any point. */
+/** @typedef {{layer: number, along: "edges" | "units", back: boolean, values: (number | null)[]}} Flow */
 /** @typedef {{type: string, [field: string]: unknown}} Command */
 
 export {};
