@@ -15,6 +15,8 @@ MESSAGE = 1 * MB  # on the WebSocket
 class Settings:
     host: str = "127.0.0.1"
     data_dir: Path = field(default_factory=lambda: user_data_path("nnplayground", appauthor=False))
+    lessons: Path | None = None  # a teacher's own
+    dask: str | None = None  # the address of the scheduler that runs sweeps
     sessions_each: int = 250  # in memory, for one visitor
     sessions: int = 1000
     memory: int = 2000 * MB  # of all the sessions in memory

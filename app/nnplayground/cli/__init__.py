@@ -22,6 +22,10 @@ def start(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     data_dir: Annotated[Path, typer.Option(help="Where runs are saved.")] = _DEFAULT.data_dir,
+    lessons: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="A folder of your own lessons.")
+    ] = None,
+    dask: Annotated[str | None, typer.Option(help="A Dask scheduler's address, for experiments.")] = None,
 ) -> None:
     """Watch a feedforward network learn, and change it while it does."""
     if context.invoked_subcommand:
@@ -29,7 +33,11 @@ def start(
     from nnplayground.serve import CannotStart, serve  # slow to import, and --help does not need it
 
     try:
-        serve(Settings(host=host, data_dir=data_dir), range(8000, 8020) if port is None else [port], browser)
+        serve(
+            Settings(host=host, data_dir=data_dir, lessons=lessons, dask=dask),
+            range(8000, 8020) if port is None else [port],
+            browser,
+        )
     except CannotStart as reason:
         raise SystemExit(str(reason)) from None
 
