@@ -48,9 +48,12 @@ ActivationName = Annotated[
 Row = Annotated[tuple[Number, ...], Field(min_length=1, max_length=limits.INPUTS, fail_fast=True)]
 Rows = Annotated[tuple[Row, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
 Label = Annotated[
-    Annotated[Number, Tag("<number>")] | Annotated[str, Field(max_length=200), Tag("<text>")],
+    Annotated[Number, Tag("<number>")] | Annotated[str, Field(max_length=limits.TEXT_LENGTH), Tag("<text>")],
     Discriminator(lambda value: "<text>" if isinstance(value, str) else "<number>"),
 ]
+Name = Annotated[str, Field(strict=True, max_length=limits.TEXT_LENGTH)]
+Range = tuple[Number, Number]
+Spread = Annotated[Real, Field(gt=0)]
 TestFraction = Annotated[Real, Field(ge=0, le=0.9, description="The share of points held out from training.")]
 
 
@@ -114,6 +117,28 @@ class OwnData(Model):
     """Picks the split."""
 
 
+class Held(Model):
+    """What stays as it is while points are edited. Whatever is left out is worked out from the points."""
+
+    bounds: Annotated[tuple[Range, ...], Field(max_length=limits.INPUTS)] | None = None
+    """The plotted range of each input."""
+    target_range: Range | None = None
+    """The plotted range of a regression's target."""
+    classes: Annotated[tuple[Label, ...], Field(max_length=limits.CLASSES)] = ()
+    """Classes in the order of the outputs, whether or not they have points."""
+    test_rows: Annotated[tuple[Whole, ...], Field(max_length=limits.ROWS, fail_fast=True)] | None = None
+    """The points that are held out from training."""
+    scaling: Annotated[tuple[tuple[Number, Spread], ...], Field(max_length=limits.INPUTS + 1)] | None = None
+    """The centre and the spread of each input, and then of the target."""
+
+    @model_validator(mode="after")
+    def _ranges_rise(self) -> Self:
+        for low, high in [*(self.bounds or ()), self.target_range or (0, 1)]:
+            if low >= high:
+                raise ValueError(f"the range {low:g} to {high:g} must rise")
+        return self
+
+
 class PointData(OwnData):
     """Your own points, one row for each example."""
 
@@ -123,6 +148,10 @@ class PointData(OwnData):
     """A class (a number or text) or a value for each example."""
     task: Task | None = None
     """Left out, it is classification where the targets are text or a few whole numbers."""
+    input_names: Annotated[tuple[Name, ...], Field(max_length=limits.INPUTS)] | None = None
+    """Left out, x1, x2, ..."""
+    target_name: Name = "y"
+    held: Held = Held()
 
 
 def _source(data: Any) -> str:

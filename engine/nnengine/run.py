@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 
 from nnengine.compiler import Matrix
 from nnengine.config import CONFIG, Config
-from nnengine.edits.carry import aligned, carry
-from nnengine.edits.operations import EDIT, Edit, Edited
+from nnengine.edits.carry import Edited, aligned, carry
+from nnengine.edits.operations import EDIT, Edit
 from nnengine.edits.patch import differences, patched
 from nnengine.edits.weights import WEIGHTS, Weights, with_weights
 from nnengine.errors import Refused, validated

@@ -14,7 +14,7 @@ from nnengine.history import COLUMNS
 from nnengine.network.layout import by_unit
 from nnengine.run import Run
 from nnengine.setup import Setup
-from nnengine.views.plane import Grid, grid
+from nnengine.views.plane import Grid, Slice, grid
 from nnengine.views.spread import spread
 
 SHOWN_UNITS = 32  # of a layer; the rest are only counted
@@ -39,6 +39,7 @@ class View(Model):
     """The selected unit, whose weights are all sent."""
     enlarged: tuple[Index, Index] | None = None
     """A (layer, unit) to draw in place of the boundary."""
+    slice: Slice | None = None
 
 
 class Framer:
@@ -48,6 +49,7 @@ class Framer:
         self.view = View()
         self._setup: Setup | None = None
         self._grids: dict[int, Grid] = {}
+        self._slice: Slice | None = None
         self._tile_rows: Indices = np.arange(0)
         self._lineage, self._history_sent = object(), 0
 
@@ -84,6 +86,8 @@ class Framer:
         return _packed(header, arrays)
 
     def _follow(self, setup: Setup) -> None:
+        if self.view.slice != self._slice:
+            self._grids, self._slice = {}, self.view.slice
         if setup is not self._setup:
             if not self._setup or setup.features is not self._setup.features:
                 self._grids = {}
@@ -96,7 +100,9 @@ class Framer:
     def _grid(self, resolution: int) -> Grid:
         assert self._setup
         if resolution not in self._grids:
-            self._grids = dict(list(self._grids.items())[-3:]) | {resolution: grid(self._setup, resolution)}
+            self._grids = dict(list(self._grids.items())[-3:]) | {
+                resolution: grid(self._setup, resolution, self._slice)
+            }
         return self._grids[resolution]
 
     def _resolution(self, setup: Setup, running: bool) -> int:

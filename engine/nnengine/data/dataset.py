@@ -1,7 +1,7 @@
 """A data set: its points in the user's own units, their split and their scaling."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnengine import limits
-from nnengine.config import Data, NamedData, OwnData, PointData
+from nnengine.config import Data, Held, NamedData, OwnData, PointData
 from nnengine.errors import Refused, shown
 from nnengine.registries.datasets import DATASETS
 from nnengine.registries.heads import Task
 
 Array = NDArray[Any]
 _SPLIT_STREAM = 1
+_NOTHING = Held()
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,9 @@ class Dataset:
     input_scaling: Scaling
     target_scaling: Scaling
     truth: Callable[[Array], dict[str, Array]] | None = None  # the curves that a one-input set was drawn from
+    input_names: tuple[str, ...] | None = None
+    target_name: str = "y"
+    held_range: tuple[float, float] | None = None
 
     @property
     def task(self) -> Task:
@@ -64,12 +68,25 @@ class Dataset:
     @cached_property
     def target_range(self) -> tuple[float, float]:
         """The range to plot, which leaves out the furthest outliers."""
+        if self.held_range:
+            return self.held_range
         low, high = np.quantile(self.targets, [0.005, 0.995]).tolist()
         return (low, high) if high > low else (low - max(1, abs(low)), high + max(1, abs(high)))
+
+    @cached_property
+    def plotted(self) -> list[int]:
+        """The inputs to plot unless others are chosen: the first two that take many values."""
+        variety = [min(len(np.unique(column)), 10) for column in self.inputs[self.train[:200]].T]
+        return sorted(np.argsort(np.negative(variety), kind="stable")[:2].tolist())
 
     @property
     def variables(self) -> list[str]:
         return [f"x{n + 1}" for n in range(self.inputs.shape[1])]
+
+    @property
+    def names(self) -> list[str]:
+        """What the user calls each input."""
+        return list(self.input_names or self.variables)
 
 
 _in_use: WeakValueDictionary[NamedData, Dataset] = WeakValueDictionary()
@@ -110,26 +127,49 @@ def _from_points(data: PointData) -> Dataset:
         need = "regression needs numbers" if data.task == "regression" else "other targets are numbers"
         raise Refused(f"data.targets[{n}] is {shown(data.targets[n])}; {need}.")
     targets = np.array(data.targets, object if is_text[0] else np.float64)
-    return from_arrays(inputs, targets, data.task or likely_task(targets), data)
+    task = data.task or ("classification" if data.held.classes else likely_task(targets))
+    dataset = from_arrays(inputs, targets, task, data, data.held)
+    _check_length("input_names", data.input_names, inputs.shape[1])
+    return replace(dataset, input_names=data.input_names, target_name=data.target_name)
 
 
-def from_arrays(inputs: Array, targets: Array, task: Task, data: OwnData) -> Dataset:
+def _check_length(field: str, given: tuple[Any, ...] | None, needed: int) -> None:
+    if given is not None and len(given) != needed:
+        raise Refused(f"data.{field} has {len(given)} items; these points need {needed}.")
+
+
+def from_arrays(inputs: Array, targets: Array, task: Task, data: OwnData, held: Held = _NOTHING) -> Dataset:
+    _check_length("held.bounds", held.bounds, inputs.shape[1])
+    _check_length("held.scaling", held.scaling, inputs.shape[1] + 1)
     classes: tuple[float | str, ...] = ()
     if task == "classification":
-        classes, targets = _classes(targets)
-    train, test = _split(len(inputs), targets if classes else None, data)
-    low, high = inputs.min(axis=0), inputs.max(axis=0)
-    margin = np.where(high > low, 0.08 * (high - low), np.maximum(1.0, 0.1 * np.abs(low)))
+        classes, targets = _classes(targets, held.classes)
+    if held.test_rows is None:
+        train, test = _split(len(inputs), targets if classes else None, data)
+    else:
+        train, test = _split_as_held(len(inputs), held.test_rows, data)
+    input_scaling = Scaling.fitted(inputs[train], data.standardize)
+    target_scaling = Scaling.fitted(targets[train], data.standardize and not classes)
+    if held.scaling and data.standardize:
+        input_scaling = Scaling(*np.array(held.scaling[:-1]).T)
+        target_scaling = target_scaling if classes else Scaling(*np.array(held.scaling[-1]))
     return Dataset(
         inputs,
         targets,
         classes,
         train,
         test,
-        np.column_stack([low - margin, high + margin]),
-        Scaling.fitted(inputs[train], data.standardize),
-        Scaling.fitted(targets[train], data.standardize and not classes),
+        np.array(held.bounds) if held.bounds else bounds_of(inputs),
+        input_scaling,
+        target_scaling,
+        held_range=held.target_range,
     )
+
+
+def bounds_of(inputs: Array) -> Array:
+    low, high = inputs.min(axis=0), inputs.max(axis=0)
+    margin = np.where(high > low, 0.08 * (high - low), np.maximum(1.0, 0.1 * np.abs(low)))
+    return np.column_stack([low - margin, high + margin])
 
 
 def likely_task(targets: Array) -> Task:
@@ -147,9 +187,9 @@ def as_matrix(rows: Any, field: str, width: int, whose: str) -> Array:
     return np.array(rows, np.float64)
 
 
-def _classes(targets: Array) -> tuple[tuple[float | str, ...], Array]:
+def _classes(targets: Array, held: tuple[float | str, ...]) -> tuple[tuple[float | str, ...], Array]:
     labels = targets.tolist()
-    distinct = sorted(set(labels))
+    distinct = list(dict.fromkeys([*held, *sorted(set(labels))]))
     if len(distinct) > limits.CLASSES:
         raise Refused(
             f"The targets hold {len(distinct):,} classes; the limit is {limits.CLASSES}. "
@@ -171,7 +211,7 @@ def _split(rows: int, strata: Array | None, data: NamedData | OwnData) -> tuple[
     """Row numbers for training and for test. Each class keeps at least one training row."""
     if data.test_fraction == 0:
         return np.arange(rows), np.arange(0)
-    order = np.random.default_rng([data.seed, _SPLIT_STREAM]).permutation(rows)
+    order = _order(rows, data)
     groups = np.zeros(rows) if strata is None else strata[order]
     held_out, seen = np.zeros(rows, bool), 0
     for group in np.unique(groups):
@@ -180,3 +220,17 @@ def _split(rows: int, strata: Array | None, data: NamedData | OwnData) -> tuple[
         due = round(seen * data.test_fraction) - int(held_out.sum())
         held_out[members[: min(due, len(members) - 1)]] = True
     return order[~held_out], order[held_out]
+
+
+def _split_as_held(rows: int, test_rows: tuple[int, ...], data: OwnData) -> tuple[Array, Array]:
+    if stray := [row for row in test_rows if not 0 <= row < rows]:
+        raise Refused(f"data.held.test_rows has {shown(stray[0])}; the points are numbered 0 to {rows - 1}.")
+    order = _order(rows, data) if data.test_fraction else np.arange(rows)
+    held_out = np.isin(order, test_rows)
+    if held_out.all():
+        raise Refused("That leaves no point to train on.")
+    return order[~held_out], order[held_out]
+
+
+def _order(rows: int, data: NamedData | OwnData) -> Array:
+    return np.random.default_rng([data.seed, _SPLIT_STREAM]).permutation(rows)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -19,6 +20,12 @@ from nnengine.start import drawn, starting_weights
 from nnengine.training.moment import Moment, with_fresh_optimizer
 
 Pairs = dict[int, int]  # new position: old position
+
+
+class Edited(NamedTuple):
+    setup: Setup
+    moment: Moment
+    words: str
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, TypeAdapter
 
 from nnengine.config import ActivationName, Flag, Layer, Model, Number, Whole
 from nnengine.edits.bridge import Sample
-from nnengine.edits.carry import Origin, carry, centre, random_weights
+from nnengine.edits.carry import Edited, Origin, carry, centre, random_weights
 from nnengine.edits.patch import patched
+from nnengine.edits.points import PointEdit
 from nnengine.errors import Refused
 from nnengine.network.layout import by_unit
 from nnengine.probe import Probe
@@ -19,12 +20,6 @@ from nnengine.setup import Setup
 from nnengine.training.moment import Moment
 
 Index = Annotated[Whole, Field(ge=0)]
-
-
-class Edited(NamedTuple):
-    setup: Setup
-    moment: Moment
-    words: str
 
 
 class _OnLayer(Model):
@@ -224,7 +219,17 @@ class Cut(_OnLayer):
 
 
 Edit = Annotated[
-    InsertLayer | RemoveLayer | AddUnit | RemoveUnit | SetWeight | SetBias | Redraw | Mute | Freeze | Cut,
+    InsertLayer
+    | RemoveLayer
+    | AddUnit
+    | RemoveUnit
+    | SetWeight
+    | SetBias
+    | Redraw
+    | Mute
+    | Freeze
+    | Cut
+    | PointEdit,
     Field(discriminator="op"),
 ]
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)

@@ -5,9 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from nnengine.config import CONFIG, Config, NamedData, Output
+from nnengine.config import CONFIG, Config, NamedData, Output, PointData
 from nnengine.data.dataset import load
 from nnengine.data.features import fitting
+from nnengine.data.holding import continued
 from nnengine.errors import validated
 from nnengine.setup import Setup, prepare
 
@@ -21,9 +22,14 @@ def patched(setup: Setup, patch: Mapping[str, Any]) -> Setup:
     for name, value in patch.items():
         merges = isinstance(value, Mapping) and isinstance(fields.get(name), BaseModel)
         fields[name] = dict(fields[name]) | dict(value) if merges else value
-    if isinstance(data := patch.get("data"), Mapping) and _is_new_source(old, data):
+    data = patch.get("data")
+    if isinstance(data, Mapping) and _is_new_source(old, data):
         fields["data"] = dict(data)
     config = validated(CONFIG, fields)
+    if isinstance(data, Mapping) and isinstance(old.data, PointData) and isinstance(config.data, PointData):
+        config = config.model_copy(
+            update={"data": continued(old.data, setup.dataset, config.data, set(data))}
+        )
     if config.data == old.data:
         return prepare(config.model_copy(update={"data": old.data}), setup)
 
@@ -61,6 +67,7 @@ def changed_settings(old: Config, new: Config) -> Iterator[tuple[str, str, str]]
             yield name, before[name], value
 
 
+_NOT_SETTINGS = {"targets", "input_names", "target_name", "held"}
 _OF_THE_DATA = {"samples", "noise", "test fraction", "classes", "data seed"}
 
 
@@ -68,7 +75,7 @@ def settings(config: Config) -> dict[str, str]:
     """A config as short names and values for people to read."""
     data = dict(config.data)
     source = data.pop("name", None) or f"{len(data.pop('inputs')):,} points"
-    data.pop("targets", None)
+    data = {name: value for name, value in data.items() if name not in _NOT_SETTINGS}
     described: dict[str, Any] = {"data": source, "features": ", ".join(config.features or ())}
     described["layers"] = "-".join(str(layer.units) for layer in config.layers) or "none"
     for field in ("activation", "pieces", "leak", "dropout") if config.layers else ():

@@ -4,10 +4,11 @@ import numpy as np
 
 from nnengine.config import Bumps
 from nnengine.data.features import OFFERED, RBF, FeatureMap, fitting
+from nnengine.edits.points import why_not_editable
 from nnengine.formula import latex, parse
 from nnengine.results import Result, finite_lists
 from nnengine.setup import Setup, spread_over
-from nnengine.views.plane import grid
+from nnengine.views.plane import Slice, grid, plane
 
 SHOWN_POINTS = 2000  # of each set
 _TILE = 16
@@ -27,15 +28,31 @@ class Points(Result):
 class Feature(Result):
     name: str
     latex: str
+    label: str
+    """The user's name for it, if it is one of their columns."""
     columns: list[int]
     """Its inputs to the first layer; empty for a feature that is offered but off."""
     tile: list[float | None]
     """Its values over the plot, scaled into -1 to 1."""
 
 
+class Input(Result):
+    name: str
+    low: float
+    high: float
+    at: float
+    """Its value in the slice, unless it is plotted."""
+
+
 class Scene(Result):
     variables: list[str]
-    target: str = "y"
+    """The titles of the plot's axes."""
+    inputs: list[Input]
+    axes: list[int] | None
+    """The plotted inputs; null for principal components."""
+    paintable: bool
+    """Whether its points can be edited on the plot."""
+    target: str
     bounds: list[tuple[float, float]]
     """Of the plotted inputs."""
     target_range: tuple[float, float]
@@ -47,18 +64,25 @@ class Scene(Result):
     features: list[Feature]
 
 
-def scene(setup: Setup) -> Scene:
-    dataset = setup.dataset
+def scene(setup: Setup, wanted: Slice | None = None) -> Scene:
+    dataset, over = setup.dataset, plane(setup.dataset, wanted)
 
     def points(rows: np.ndarray) -> Points:
         shown = spread_over(rows, SHOWN_POINTS)
-        inputs, targets = dataset.inputs[shown, :2].tolist(), dataset.targets[shown].tolist()
+        inputs, targets = over.project(dataset.inputs[shown]).tolist(), dataset.targets[shown].tolist()
         return Points(inputs=inputs, targets=targets, rows=shown.tolist(), total=len(rows))
 
     across = np.linspace(dataset.bounds[0, 0], dataset.bounds[0, 1], 241)
     return Scene(
-        variables=dataset.variables,
-        bounds=dataset.bounds[:2].tolist(),
+        variables=over.titles,
+        inputs=[
+            Input(name=name, low=low, high=high, at=at)
+            for name, (low, high), at in zip(dataset.names, dataset.bounds, over.origin, strict=True)
+        ],
+        axes=over.axes,
+        paintable=dataset.inputs.shape[1] <= 2 and not why_not_editable(dataset),
+        target=dataset.target_name,
+        bounds=over.bounds.tolist(),
         target_range=dataset.target_range,
         classes=[str(label) for label in dataset.classes],
         train=points(dataset.train),
@@ -66,15 +90,16 @@ def scene(setup: Setup) -> Scene:
         truth={name: curve.tolist() for name, curve in dataset.truth(across).items()}
         if dataset.truth
         else {},
-        features=_features(setup),
+        features=_features(setup, wanted),
     )
 
 
-def _features(setup: Setup) -> list[Feature]:
+def _features(setup: Setup, wanted: Slice | None) -> list[Feature]:
     variables, used = setup.dataset.variables, setup.config.features or ()
     symbols = [f"x_{{{n + 1}}}" for n in range(len(variables))]
     offered = fitting(OFFERED, variables) if len(variables) <= 2 else variables
-    inputs, features = grid(setup, _TILE).inputs, []
+    inputs, features = grid(setup, _TILE, wanted).inputs, []
+    labels = {x: name for x, name in zip(variables, setup.dataset.names, strict=True) if name != x}
     for name in dict.fromkeys([*offered, *used]):
         values = FeatureMap([name], Bumps(grid=3, sharpness=2.0), setup.dataset)(inputs).sum(axis=1)
         size = np.abs(values[np.isfinite(values)]).max(initial=1e-12)
@@ -84,7 +109,8 @@ def _features(setup: Setup) -> list[Feature]:
             if column == name or column[:4] == name + " " == "rbf "
         ]
         formula = r"\text{bumps}" if name == RBF else latex(parse(name, variables), symbols)
+        tile = finite_lists((values / size).round(2))
         features.append(
-            Feature(name=name, latex=formula, columns=columns, tile=finite_lists((values / size).round(2)))
+            Feature(name=name, latex=formula, label=labels.get(name, ""), columns=columns, tile=tile)
         )
     return features

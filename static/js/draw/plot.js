@@ -6,6 +6,7 @@ import { Surface, trace } from "./canvas.js";
 import { drawField } from "./field.js";
 import { drawMark } from "./marks.js";
 import { classColour, colour, signColour } from "./palette.js";
+import { plotted } from "./strokes.js";
 
 /** @type {Record<string, {dash: number[], colour: string}>} */
 export const TRUTHS = {
@@ -19,6 +20,8 @@ export class Plot {
   axes = null;
   /** @type {Set<(context: CanvasRenderingContext2D, axes: Axes) => void>} What other views draw on top. */
   overlays = new Set();
+  /** @type {string | null} The painting tool that has the pointer, if any; see `use`. */
+  tool = null;
   #store;
   #surface;
   // Points and axes change rarely, so they are drawn once and stamped on each frame.
@@ -36,6 +39,13 @@ export class Plot {
     this.#surface = new Surface(canvas, restamp);
     store.watch(["scene", "testPoints", "theme"], restamp);
     store.watch(["frame", "threshold"], this.draw);
+  }
+
+  /** Turns painting on with a tool ("add", "move", "erase" or "curve"), or off with null. @param {string | null} tool */
+  use(tool) {
+    this.tool = tool;
+    this.canvas.classList.toggle("painting", tool !== null);
+    this.#store.set({ plot: this });
   }
 
   draw = () => {
@@ -85,13 +95,14 @@ function drawPoints(context, axes, scene, points, hollow) {
   const [low, high] = scene.target_range;
   const count = scene.train.inputs.length;
   const radius = (count < 20 ? 6 : count > 800 ? 2.4 : 3.2) * Math.min(axes.box.width / 300, 1);
-  for (const [n, [x1, x2]] of points.inputs.entries()) {
+  for (const [n, inputs] of points.inputs.entries()) {
     const target = points.targets[n];
+    const place = plotted(scene, inputs, target);
+    const [x, y] = [axes.x(place[0]), axes.y(place[1])];
     if (scene.classes.length) {
-      const y = axes.y(x2 ?? target / (scene.classes.length - 1));
-      drawMark(context, axes.x(x1), y, { kind: target, fill: classColour(target), hollow, radius });
-    } else if (x2 === undefined) {
-      drawMark(context, axes.x(x1), axes.y(target), {
+      drawMark(context, x, y, { kind: target, fill: classColour(target), hollow, radius });
+    } else if (inputs.length === 1) {
+      drawMark(context, x, y, {
         kind: 1,
         fill: `${colour("muted")}80`,
         hollow,
@@ -100,7 +111,7 @@ function drawPoints(context, axes, scene, points, hollow) {
     } else {
       const fill = signColour((2 * target - low - high) / (high - low));
       const edge = colour(hollow ? "text" : "muted");
-      drawMark(context, axes.x(x1), axes.y(x2), { kind: hollow ? 2 : 1, fill, radius, edge });
+      drawMark(context, x, y, { kind: hollow ? 2 : 1, fill, radius, edge });
     }
   }
 }
