@@ -1,0 +1,119 @@
+"""The compiled functions against NumPy's and SciPy's, at ordinary and extreme z."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from nnengine import Run
+from nnengine.network.passes import sweep
+from nnengine.registries.activations import ACTIVATIONS
+from nnengine.registries.heads import HEADS
+from nnengine.training.loop import train
+from tests.engine.flat import flat
+
+Z = np.concatenate([np.linspace(-30, 30, 1201), [1e-300, 1e-12, -1e-12, 1e-6, -1e-6, 700, -700, 1000, -1000]])
+KNOWN = {
+    "tanh": np.tanh,
+    "sigmoid": special.expit,
+    "relu": lambda z: z.clip(0),
+    "leaky_relu": lambda z: np.where(z > 0, z, 0.01 * z),
+    "prelu": lambda z: np.where(z > 0, z, 0.25 * z),
+    "linear": lambda z: z,
+    "elu": lambda z: np.where(z > 0, z, np.expm1(z.clip(None, 0))),
+    "silu": lambda z: z * special.expit(z),
+    "softplus": lambda z: np.logaddexp(0, z),
+    "sine": np.sin,
+    "abs": np.abs,
+    "step": lambda z: np.heaviside(z, 0),
+    "cos(z)": np.cos,
+    "log(1 + abs(z))": lambda z: np.log(1 + np.abs(z)),
+    "exp(-abs(z))": lambda z: np.exp(-np.abs(z)),
+    "gaussian": lambda z: np.exp(-(z**2)),
+}
+LINE = {"inputs": [[0.0], [1.0]], "targets": [0, 1], "test_fraction": 0, "standardize": False}
+ONE = {"W": [[1.0]], "b": [0.0]}
+
+
+def lone_unit(activation):
+    """A network whose output is g(x)."""
+    run = Run(data=LINE | {"task": "regression"}, layers=[{"units": 1, "activation": activation}])
+    first = {"W": [[1.0], [0.0]], "b": [0.0, 0.0]} if activation == "maxout" else ONE
+    return run.set_weights({"layers": [first, ONE]})
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_activations_are_right_to_a_few_units_in_the_last_place(name):
+    np.testing.assert_allclose(
+        lone_unit(name).predict(Z[:, None])[:, 0], KNOWN[name](Z), rtol=1e-15, atol=1e-307
+    )
+
+
+def test_gelu_uses_the_exact_normal_distribution():
+    np.testing.assert_allclose(
+        lone_unit("gelu").predict(Z[:, None])[:, 0], Z * stats.norm.cdf(Z), atol=1e-14, rtol=0
+    )
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_slopes_are_finite_at_a_thousand(name):
+    run = lone_unit(name).change({"data": LINE | {"inputs": [[-1000.0], [1000.0]], "task": "regression"}})
+    assert np.isfinite(flat(run.gradients())).all()
+
+
+@pytest.mark.parametrize("name", ["tanh", "sigmoid", "relu", "softplus", "gelu", "sine", "elu"])
+def test_nan_is_passed_on(name):
+    assert np.isnan(lone_unit(name).outputs(np.array([[np.nan]]))).all()
+
+
+@pytest.mark.parametrize("head", HEADS, ids=lambda head: f"{head.activation}-{head.loss}")
+def test_losses_are_right_when_confidently_wrong(head):
+    """Class 0 gets z = 1000 and class 1 gets z = -1000."""
+    expected = {
+        ("sigmoid", "cross_entropy"): 1000,
+        ("softmax", "cross_entropy"): 1000,
+        ("linear", "squared"): (1000**2 + 1001**2) / 4,
+        ("linear", "absolute"): 1000.5,
+        ("sigmoid", "squared"): 0.5,
+        ("tanh", "squared"): 2,
+        ("linear", "huber"): 1000,
+        ("linear", "hinge"): 1001,
+    }
+    run = Run(data=LINE, layers=[], output={"activation": head.activation, "loss": head.loss})
+    layer = (
+        {"W": [[0], [-2000]], "b": [0, 1000]}
+        if head.activation == "softmax"
+        else {"W": [[-2000]], "b": [1000]}
+    )
+    metrics = run.set_weights({"layers": [layer]}).metrics()
+    assert (metrics.train_loss, metrics.train_accuracy) == (expected[head.activation, head.loss], 0)
+    assert np.isfinite(flat(run.gradients())).all()
+
+
+def test_the_same_source_runs_without_the_compiler():
+    activations = ["tanh", "maxout", "prelu", "z*sigmoid(z)"]
+    config = {
+        "data": {"name": "blobs", "samples": 40},
+        "layers": [{"units": 5, "activation": name, "dropout": 0.1} for name in activations],
+        "training": {"optimizer": "adam", "l1": 0.001},
+    }
+    script = f"from nnengine import Run; print(Run({config}).train(2).metrics().model_dump_json())"
+    plain = subprocess.check_output(
+        [sys.executable, "-W", "error", "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    )
+    assert json.loads(plain) == pytest.approx(Run(config).train(2).metrics().model_dump(), rel=1e-10)
+
+
+def test_no_setting_compiles_anything():
+    Run().train(1).metrics()
+    before = len(train.signatures), len(sweep.signatures)
+    run = Run(layers=[{"units": 200, "activation": "sin(z)+z"}] * 2, training={"optimizer": "adam"}).train(
+        steps=2
+    )
+    run.edit({"op": "mute", "layer": 0, "unit": 0}).train(1).gradients()
+    run.predict(np.asfortranarray(np.ones((5, 2), np.float32)))
+    assert (len(train.signatures), len(sweep.signatures)) == before
