@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, model_validator
 
 from nnengine.compiler import Matrix, Vector
-from nnengine.config import Label, Model, Number, Row, Whole
+from nnengine.config import Label, Model, Row, Whole
 from nnengine.errors import Refused, choices, shown
 from nnengine.network.masks import Mask, is_free
 from nnengine.probe import Probe
@@ -23,25 +23,21 @@ class Example(Model):
     """A row of the data, counted from 0."""
     input: Row | None = None
     """Every input, in the data's own units."""
-    at: Annotated[tuple[Number, ...], Field(min_length=1, max_length=2)] | None = None
-    """A place on the plot, which gives only the plotted inputs."""
     target: Label | None = None
     """A class or a value. Left out, it is that of the row, or of the nearest training point."""
 
     @model_validator(mode="after")
     def _named_once(self) -> Self:
-        if sum(way is not None for way in (self.row, self.input, self.at)) > 1:
-            raise ValueError("Give only one of row, input and at")
+        if self.row is not None and self.input is not None:
+            raise ValueError("Give either row or input")
         return self
 
     def found(self, setup: Setup) -> "Found":
         dataset, row = setup.dataset, self.row
         if self.input is not None:
-            inputs = np.array([_counted("input", self.input, dataset.inputs.shape[1], "the network takes")])
-        elif self.at is not None:
-            inputs = on_plot(
-                setup, np.array([_counted("at", self.at, len(plot_bounds(setup)), "the plot has")])
-            )
+            if len(self.input) != (width := dataset.inputs.shape[1]):
+                raise Refused(f"input has {len(self.input)} values; the network takes {width}.")
+            inputs = np.array([self.input])
         else:
             row = int(dataset.train[0]) if row is None else row
             if row >= len(dataset.inputs):
@@ -63,31 +59,16 @@ class Found(NamedTuple):
     Y: Matrix  # (1, outputs)
 
 
-def plot_bounds(setup: Setup) -> Matrix:
-    """Each plotted input's range, as (1 or 2, 2)."""
-    return setup.dataset.bounds[:2]
+EXAMPLE = TypeAdapter(Example)
 
 
-def on_plot(setup: Setup, places: Matrix) -> Matrix:
-    """Whole inputs for places on the plot; an input that is not plotted stays at its mean."""
-    inputs = np.tile(setup.dataset.centre, (len(places), 1))
-    inputs[:, : places.shape[1]] = places
-    return inputs
-
-
-def descended(probe: Probe, theta: Vector, masks: Sequence[Mask], point: Found) -> Vector:
+def descended(probe: Probe, masks: Sequence[Mask], point: Found) -> Vector:
     """The parameters after one update of plain gradient descent on this example; what is held stays."""
     gradient = probe.gradient(point.X, point.Y, ALONE)[1]
     if len(free := is_free(probe.setup.layout, masks)):
         gradient = np.where(free > 0, gradient, 0.0)
     with np.errstate(all="ignore"):
-        return theta - probe.setup.config.training.learning_rate * gradient
-
-
-def _counted(field: str, values: tuple[float, ...], count: int, whose: str) -> tuple[float, ...]:
-    if len(values) != count:
-        raise Refused(f"{field} has {len(values)} values; {whose} {count}.")
-    return values
+        return probe.net.theta - probe.setup.config.training.learning_rate * gradient
 
 
 def _checked_target(setup: Setup, target: float | str) -> float:

@@ -34,6 +34,11 @@ export class Store {
   ailing = [];
   /** @type {string[]} What the user has done in the tabs, such as "stepped-back". Lessons read and clear it. */
   done = [];
+  /**
+   * @type {{axes?: number[], at?: Record<number, number>, components?: boolean} | null}
+   * Which plane the plots show when there are more than two inputs.
+   */
+  slice = null;
   testPoints = false;
   threshold = false;
   instant = false;

@@ -11,6 +11,7 @@ from pydantic import Field, TypeAdapter
 from nnengine.config import ActivationName, Flag, Layer, Model, Number, Whole
 from nnengine.edits.bridge import Sample
 from nnengine.edits.carry import Edited, Origin, carry, centre, random_weights
+from nnengine.edits.descend import Descend
 from nnengine.edits.patch import patched
 from nnengine.edits.points import PointEdit
 from nnengine.errors import Refused
@@ -31,7 +32,7 @@ class _OnLayer(Model):
 
     def _layer(self, setup: Setup, hidden: bool) -> Any:
         """The layer's record, once every position that the edit names is known to exist."""
-        _check(
+        check_position(
             "layer",
             self.layer,
             len(setup.config.layers) + (not hidden),
@@ -40,7 +41,7 @@ class _OnLayer(Model):
         layer = setup.layout.layers[self.layer]
         for field in ("unit", "input", "piece"):
             if (position := getattr(self, field, None)) is not None:
-                _check(field, position, layer[field + "s"], f"{field}s in that layer")
+                check_position(field, position, layer[field + "s"], f"{field}s in that layer")
         return layer
 
     def _where(self, setup: Setup) -> str:
@@ -65,7 +66,7 @@ class _OnLayer(Model):
         return Edited(new, carry(setup, moment, new, [origin for _, origin in hidden]), words)
 
 
-def _check(field: str, position: int, count: int, things: str) -> None:
+def check_position(field: str, position: int, count: int, things: str) -> None:
     if position >= count:
         raise Refused(f"{field} is {position}; the number of {things} is {count}, and they count from 0.")
 
@@ -229,7 +230,8 @@ Edit = Annotated[
     | Mute
     | Freeze
     | Cut
-    | PointEdit,
+    | PointEdit
+    | Descend,
     Field(discriminator="op"),
 ]
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)

@@ -1,0 +1,26 @@
+"""The edit that learns from one example, as a student does by hand."""
+
+from typing import Literal
+
+import numpy as np
+
+from nnengine import limits
+from nnengine.edits.carry import Edited
+from nnengine.errors import Refused
+from nnengine.example import Example, descended
+from nnengine.probe import Probe
+from nnengine.setup import Setup
+from nnengine.training.moment import Moment
+
+
+class Descend(Example):
+    """Make one update of plain gradient descent on one example, without penalties or the optimiser."""
+
+    op: Literal["descend"]
+
+    def apply(self, setup: Setup, moment: Moment) -> Edited:
+        theta = descended(Probe(setup, moment.theta, moment.masks), moment.masks, self.found(setup))
+        if not np.abs(theta).max() <= limits.LARGEST_NUMBER:
+            raise Refused("That update would overflow the weights; lower training.learning_rate.")
+        moment.theta[:] = theta
+        return Edited(setup, moment, "Learned from one example")
