@@ -69,7 +69,7 @@ def read(address: str) -> Link:
         elif key == "layers":
             config[key] = [_layer_from(part) for part in text.split(";") if part]
         elif section in _SECTIONS and field:
-            config[section][field] = _value(text)
+            config[section][field] = text_value(text)
         else:
             raise Refused(f"The link's {shown(key)} is not a setting.")
     return Link(config=validated(CONFIG, config), own_data=name == _OWN_DATA, hidden=hidden, show=show)
@@ -81,7 +81,8 @@ def _changed(model: BaseModel, plain: BaseModel) -> dict[str, str]:
     }
 
 
-def _value(text: str) -> Any:
+def text_value(text: str) -> Any:
+    """A number, true, false or null where the text spells one, and else the text."""
     try:
         return json.loads(text) if text[:1] not in "[{" else text
     except ValueError:
@@ -96,8 +97,8 @@ def _layer_text(layer: Layer) -> str:
 
 def _layer_from(text: str) -> dict[str, Any]:
     units, *rest = text.split(":")
-    extras = {name: _value(value) for name, value in zip(rest[1::2], [*rest[2::2], ""], strict=False)}
-    return {"units": _value(units), **({"activation": rest[0]} if rest else {}), **extras}
+    extras = {name: text_value(value) for name, value in zip(rest[1::2], [*rest[2::2], ""], strict=False)}
+    return {"units": text_value(units), **({"activation": rest[0]} if rest else {}), **extras}
 
 
 _THEIR_FEATURES = {
@@ -164,7 +165,7 @@ def _from_tensorflow(given: Mapping[str, str]) -> Link:
             ours for key, ours in _THEIR_FEATURES.items() if pairs[key] != "false" and key not in hidden
         ],
         "layers": [
-            {"units": _value(n), "activation": pairs["activation"]}
+            {"units": text_value(n), "activation": pairs["activation"]}
             for n in pairs["networkShape"].split(",")
             if n
         ],
@@ -172,7 +173,7 @@ def _from_tensorflow(given: Mapping[str, str]) -> Link:
         "init": start | {"seed": seed},
         "training": {
             "learning_rate": number("learningRate"),
-            "batch_size": _value(pairs["batchSize"]),
+            "batch_size": text_value(pairs["batchSize"]),
             "shuffle": False,
             **({} if penalty == "none" else {penalty.lower(): number("regularizationRate")}),
         },

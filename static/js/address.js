@@ -5,8 +5,7 @@
 /** @import { Store } from "./store.js" */
 import { call, Refusal } from "./api.js";
 import { Connection } from "./connection.js";
-
-const LAST_SESSION = "nnplayground.session";
+import { forTheTab } from "./remembered.js";
 
 /** Resolves once the engine is compiled. @param {Store} store */
 async function prepared(store) {
@@ -28,18 +27,25 @@ export async function followAddress(store) {
   /** @type {string | null} */
   let lastGesture = null;
   let travelling = false;
+  // A lesson or an embedded view has a session of its own, and leaves the playground's alone.
+  const slot = document.querySelector("main")?.dataset.slot ?? "playground";
+  const addressed = !slot.startsWith("lesson");
 
   /** @param {string} id */
   function show(id) {
     connection?.close();
     session = id;
     written = null;
-    sessionStorage.setItem(LAST_SESSION, id);
+    forTheTab.set(slot, id);
     history.replaceState({ session }, "");
     const selection = { layer: 0, unit: null, input: null };
     store.set({ connection: "connecting", state: null, frame: null, history: [], selection, editing: false });
     connection = new Connection(store, id, () => start(false));
     tellView();
+    const handed = forTheTab.get("training");
+    if (handed?.session !== id) return;
+    forTheTab.set("training", null);
+    store.send({ type: "train", length: handed.length }).catch(store.complain);
   }
 
   function tellView() {
@@ -50,12 +56,13 @@ export async function followAddress(store) {
       unit: selection.unit,
       spread: store.tab === "activation",
       enlarged,
+      slice: store.slice,
     });
   }
 
   async function readAddress() {
     const link = await call("GET", `link?${new URLSearchParams({ address: location.hash })}`);
-    store.set({ withheld: link.hidden });
+    if (addressed) store.set({ withheld: link.hidden });
     if (link.show.includes("test_points")) store.set({ testPoints: true });
     if (link.show.includes("threshold")) store.set({ threshold: true });
     return link;
@@ -73,7 +80,7 @@ export async function followAddress(store) {
 
   /** @param {boolean} resume Whether to go on with the session that this entry or this tab last showed. */
   async function start(resume) {
-    const known = history.state?.session ?? (location.hash ? null : sessionStorage.getItem(LAST_SESSION));
+    const known = history.state?.session ?? (location.hash ? null : forTheTab.get(slot));
     try {
       if (resume && known) {
         show(known);
@@ -109,7 +116,7 @@ export async function followAddress(store) {
 
   function write() {
     const link = store.state?.link;
-    if (link === undefined || link === written || travelling) return;
+    if (link === undefined || link === written || travelling || !addressed) return;
     const hidden = store.withheld.length ? `hide=${store.withheld.map(encodeURIComponent).join(",")}` : "";
     const fragment = [link || (hidden && "v=1"), hidden].filter(Boolean).join("&");
     const address = location.pathname + location.search + (fragment && `#${fragment}`);
@@ -123,7 +130,7 @@ export async function followAddress(store) {
     history.pushState(null, "");
     show(id);
   };
-  store.watch(["selection", "hover", "tab"], tellView);
+  store.watch(["selection", "hover", "tab", "slice"], tellView);
   store.watch(["state"], write);
   await prepared(store);
   addEventListener("popstate", () => travel().catch(store.complain));

@@ -1,9 +1,12 @@
-"""The playground's page, and Plotly."""
+"""The pages, and Plotly."""
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, Response
 
+from nnengine.sweeps.measures import MEASURES
+from nnengine.sweeps.settings import DOTTED
 from nnplayground.assets import PLOTLY, plotly_script, templates
+from nnplayground.examples import examples
 from nnplayground.routes.given import TheHub
 from nnplayground.thumbnails import thumbnails
 
@@ -14,6 +17,12 @@ router = APIRouter(include_in_schema=False)
 def playground(hub: TheHub) -> HTMLResponse:
     page = templates().get_template("playground.html")
     return HTMLResponse(page.render(thumbnails=thumbnails(), settings=hub.services.settings))
+
+
+@router.get("/experiments")
+def experiments() -> HTMLResponse:
+    page = templates().get_template("experiments.html")
+    return HTMLResponse(page.render(examples=examples(), fields=DOTTED, measures=MEASURES))
 
 
 @router.get(f"/{PLOTLY}")

@@ -1,0 +1,1 @@
+"""Experiments: one or two settings varied, and each case trained from many seeds."""

@@ -1,0 +1,51 @@
+"""Trials on any concurrent.futures executor: threads, processes or a Dask cluster."""
+
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from threading import Event
+
+from nnengine.errors import Refused
+from nnengine.sweeps.plan import Task
+from nnengine.sweeps.trial import Outcome, perform
+
+_PATIENCE = 5  # seconds to wait for a scheduler
+
+
+def outcomes_of(
+    tasks: Iterable[Task], executor: Executor, cancelled: Event
+) -> Generator[Outcome, None, None]:
+    """Each outcome as its trial ends. Closing the generator, or setting the event, cancels the rest."""
+    # Threads stop at their next slice. Other processes cannot see the event, and finish the trial in hand.
+    signal = cancelled if isinstance(executor, ThreadPoolExecutor) else None
+    ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
+    waiting: set[Future[Outcome]] = set()
+    try:
+        for task in tasks:
+            waiting.add(future := executor.submit(perform, task, signal))
+            future.add_done_callback(ended.put)
+        while waiting and not cancelled.is_set():
+            with suppress(Empty):
+                waiting.remove(future := ended.get(timeout=0.1))
+                if not cancelled.is_set():
+                    yield future.result()
+    finally:
+        cancelled.set()
+        for future in waiting:
+            future.cancel()
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator[Executor]:
+    """The scheduler runs a trial again elsewhere if its worker stops. Workers need this release installed."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise Refused('A cluster needs Dask: pip install "nnplayground[dask]".') from None
+    try:
+        client = Client(address, timeout=_PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise Refused(f"No Dask scheduler answers at {address}: {error}.") from None
+    with client:
+        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]

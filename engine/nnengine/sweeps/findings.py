@@ -1,0 +1,103 @@
+"""The outcomes of an experiment so far, and their summaries."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from nnengine.errors import Refused, choices, shown
+from nnengine.results import Result
+from nnengine.sweeps.measures import MEASURES
+from nnengine.sweeps.plan import Plan
+from nnengine.sweeps.trial import Outcome
+
+
+class Range(Result):
+    """A measure over the seeds, the diverged ones included."""
+
+    least: float
+    median: float
+    most: float
+
+
+class Summary(Result):
+    """One case."""
+
+    label: str
+    values: list[str]
+    """Its value of each setting that varies."""
+    trials: int
+    """How many have ended."""
+    diverged: int
+    measures: dict[str, Range]
+    """Those that apply."""
+
+
+class Findings:
+    def __init__(self, plan: Plan, outcomes: Iterable[Outcome] = ()) -> None:
+        self.plan, self.outcomes = plan, list(outcomes)
+
+    def by_case(self) -> list[list[Outcome]]:
+        cases: list[list[Outcome]] = [[] for _ in self.plan.cases]
+        for outcome in sorted(self.outcomes, key=lambda outcome: outcome.number):
+            cases[outcome.case].append(outcome)
+        return cases
+
+    def measure(self, name: str | None = None) -> str:
+        """A measure that was taken. Left out, the first that applies."""
+        if name is None:
+            applying = (m for m in self.plan.measures if values_of(self.outcomes, m))
+            return next(applying, self.plan.measures[0])
+        if name not in self.plan.measures:
+            raise Refused(
+                f"The experiment did not measure {shown(name)}; {choices(name, self.plan.measures)}."
+            )
+        return name
+
+    def summary(self) -> list[Summary]:
+        return [
+            Summary(
+                label=case.label,
+                values=case.values,
+                trials=len(outcomes),
+                diverged=sum(outcome.status == "diverged" for outcome in outcomes),
+                measures={
+                    name: Range(least=min(values), median=float(np.median(values)), most=max(values))
+                    for name in self.plan.measures
+                    if (values := values_of(outcomes, name))
+                },
+            )
+            for case, outcomes in zip(self.plan.cases, self.by_case(), strict=True)
+        ]
+
+    def rows(self) -> list[dict[str, str | float | None]]:
+        """One for each trial: its settings, seed, status and measures."""
+        # A varied setting may share its name with another column.
+        taken = {"seed", "status", *MEASURES}
+        names = [f"{axis.name} (set)" if axis.name in taken else axis.name for axis in self.plan.axes]
+        return [
+            dict(zip(names, case.values, strict=True))
+            | {"seed": outcome.seed, "status": outcome.status}
+            | outcome.measures
+            for case, outcomes in zip(self.plan.cases, self.by_case(), strict=True)
+            for outcome in outcomes
+        ]
+
+    def csv(self) -> str:
+        text, rows = io.StringIO(), self.rows()
+        table: list[list[Any]] = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
+        csv.writer(text).writerows([[_as_text(cell) for cell in row] for row in table])
+        return text.getvalue()
+
+
+def values_of(outcomes: Iterable[Outcome], measure: str) -> list[float]:
+    return [value for outcome in outcomes if (value := outcome.measures[measure]) is not None]
+
+
+def _as_text(cell: str | float | None) -> str | float | None:
+    """A spreadsheet runs a cell that starts like a formula."""
+    if isinstance(cell, str) and cell[:1] in "=+-@\t\r" and not cell[1:].replace(".", "", 1).isdigit():
+        return f"'{cell}"
+    return cell

@@ -1,0 +1,110 @@
+"""One trial: training it in slices, and what is kept of it."""
+
+from base64 import b64encode
+from math import ceil
+from threading import Event
+from typing import Literal
+
+import numpy as np
+
+from nnengine.history import COLUMNS, EPOCH, History
+from nnengine.reading import Reading
+from nnengine.results import Result, finite_lists
+from nnengine.setup import prepare
+from nnengine.sweeps.measures import measured
+from nnengine.sweeps.plan import Task
+from nnengine.training.moment import beginning
+from nnengine.training.trainer import NEVER, Goal, Halt, Trainer
+from nnengine.views.plane import grid
+
+CURVE_POINTS = 60
+_SIDE = 40  # of a picture
+_SHADES = 8
+
+Status = Literal["finished", "stopped", "diverged"]
+
+
+class Picture(Result):
+    """The network's answer in miniature."""
+
+    shape: list[int]
+    """[rows, columns] for a plane, lowest row first; [columns] for a curve over one input."""
+    levels: str
+    """A byte for each place, in base64. On a plane, 8 times the class plus a shade from 0 to 7; else a height."""
+
+
+class Outcome(Result):
+    """What a trial came to."""
+
+    number: int
+    case: int
+    seed: int
+    status: Status
+    """"stopped" means by a rule in the config's `stop`. A diverged trial is measured at its last finite weights."""
+    measures: dict[str, float | None]
+    epochs: list[float]
+    losses: list[float | None]
+    """The training loss at each of `epochs`."""
+    picture: Picture
+
+
+class Trial(Reading):
+    """It trains to the same bits as a Run, and is quicker because it keeps no timeline."""
+
+    def __init__(self, task: Task) -> None:
+        setup, (epochs, steps) = prepare(task.config), (task.length.epochs, task.length.steps)
+        self.task, self.trainer = task, Trainer(setup, beginning(setup))
+        self.halt: Halt | None = None
+        self.curves = History(np.array([[0, 0, *self.scores(watched=True)]]))
+        self._goal = Goal(steps or NEVER, min(epochs or NEVER, task.config.stop.epoch or NEVER))
+        span = min(self._goal.epoch, self._goal.step / self.trainer.steps_per_epoch)
+        self._stride = ceil(span / CURVE_POINTS)
+
+    def advance(self) -> bool:
+        """Train for about 10 ms, and say whether there is more to do."""
+        self.halt, recorded = self.trainer.advance(self._goal, self.curves.make_room(0)[0], self._stride)
+        self.curves.written(recorded)
+        return not (self.halt or self.trainer.reached(self._goal))
+
+    def outcome(self) -> Outcome:
+        past = self.curves.rows[self.curves.rows[:, EPOCH] < self.trainer.at]
+        losses = np.append(past[:, COLUMNS.index("train_loss")], self.scores(watched=True)[0])
+        stopped = self.halt or self.epoch == self.config.stop.epoch
+        return Outcome(
+            number=self.task.number,
+            case=self.task.case,
+            seed=self.config.init.seed,
+            status="diverged" if self.halt == "diverged" else "stopped" if stopped else "finished",
+            measures=measured(self, self.task.measures),
+            epochs=[*past[:, EPOCH].tolist(), self.trainer.at],
+            losses=finite_lists(losses),
+            picture=picture(self),
+        )
+
+
+def perform(task: Task, cancelled: Event | None = None) -> Outcome:
+    trial = Trial(task)
+    while trial.advance() and not (cancelled and cancelled.is_set()):
+        pass
+    return trial.outcome()
+
+
+def picture(run: Reading) -> Picture:
+    over, dataset = grid(run.setup, _SIDE), run.setup.dataset
+    with np.errstate(all="ignore"):
+        if dataset.classes:
+            Z = np.nan_to_num(run.trainer.probe.layer(over.X, -1, "Z"))
+            if len(Z) == 1:
+                Z = np.vstack([np.zeros_like(Z), Z])
+            second, first = np.sort(Z, axis=0)[-2:]
+            side, strength = Z.argmax(axis=0), np.tanh((first - second) / 2)
+            signed = np.where(side > 0, strength, -strength)
+        else:
+            low, high = dataset.target_range
+            signed = np.nan_to_num((2 * run.outputs(over.X)[:, 0] - low - high) / (high - low))
+            side, strength = signed > 0, np.abs(signed)
+        if len(over.shape) == 1:
+            levels = np.clip(128 + 100 * signed, 0, 255)
+        else:
+            levels = _SHADES * side + np.clip(_SHADES * strength, 0, _SHADES - 1)
+    return Picture(shape=list(over.shape), levels=b64encode(levels.astype(np.uint8).tobytes()).decode())

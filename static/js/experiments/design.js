@@ -1,0 +1,117 @@
+/** The form that says what to vary. It starts from a whole config, and sends what the user changed beside it. */
+/** @import { Config } from "../types.js" */
+import { choose, find, findAll } from "../draw/dom.js";
+
+/** @typedef {HTMLInputElement | HTMLSelectElement} Control */
+/** @typedef {{config: Config, vary: Record<string, unknown[]>, seeds: number, epochs: number, measures: string[]}} Sweep */
+
+/** @param {Config} config @returns {Record<string, string>} */
+function sharedValues({ data, layers, training }) {
+  const activations = new Set(layers.map((layer) => layer.activation));
+  return {
+    data: data.name ?? "My own data",
+    shape: layers.map((layer) => layer.units).join("-"),
+    activation: activations.size > 1 ? "Mixed" : ([...activations][0] ?? "tanh"),
+    optimizer: training.optimizer,
+    learning_rate: String(training.learning_rate),
+    batch_size: String(training.batch_size ?? ""),
+  };
+}
+
+/** @param {Control} control @param {string} value */
+function put(control, value) {
+  if (control instanceof HTMLSelectElement) choose(control, value);
+  else control.value = value;
+}
+
+export class DesignForm {
+  #example = find("#example", HTMLSelectElement);
+  #settings = findAll(".setting", HTMLSelectElement);
+  #values = findAll(".values", HTMLInputElement);
+  #shared = /** @type {Control[]} */ (findAll("#shared :is(input, select)"));
+  #all = /** @type {Control[]} */ (findAll("#design :is(input, select)"));
+  #seeds = find("#seeds", HTMLInputElement);
+  #epochs = find("#epochs", HTMLInputElement);
+
+  constructor() {
+    this.#example.onchange = () => this.#fill();
+    for (const [n, setting] of this.#settings.entries()) {
+      setting.onchange = () => {
+        this.#values[n].value = setting.selectedOptions[0].dataset.values ?? "";
+        this.#enable();
+      };
+    }
+  }
+
+  /** @returns {Sweep} */
+  get #start() {
+    return JSON.parse(this.#example.selectedOptions[0].dataset.sweep ?? "");
+  }
+
+  /** @returns {string | undefined} */
+  get measure() {
+    return this.#start.measures[0];
+  }
+
+  /** @param {Config | undefined} mine The playground's config. @param {string[]} [saved] */
+  offer(mine, saved) {
+    const option = find("#my-set-up", HTMLOptionElement);
+    const vary = mine?.layers.length ? { width: [2, 4, 8] } : { depth: [0, 1, 2] };
+    option.dataset.sweep = JSON.stringify({ config: mine, vary, seeds: 10, epochs: 300, measures: [] });
+    option.hidden = option.disabled = !mine;
+    this.#example.selectedIndex = mine ? 0 : 1;
+    this.#fill();
+    if (!saved || (!mine && saved[0] === option.value)) return;
+    for (const [n, value] of saved.entries()) put(this.#all[n], value);
+    this.#enable();
+  }
+
+  saved() {
+    return this.#all.map((control) => control.value);
+  }
+
+  sweep() {
+    const { config } = this.#start;
+    const before = sharedValues(config);
+    /** @type {Record<string, unknown>} */
+    const fixed = {};
+    for (const { id, value, type, disabled } of this.#shared) {
+      if (disabled || value === before[id]) continue;
+      if (id === "shape" && !value.trim()) fixed.depth = 0;
+      else fixed[id] = type === "number" ? (value === "" ? null : Number(value)) : value.trim();
+    }
+    const varied = this.#settings
+      .map(({ value }, n) => [value, this.#values[n].value])
+      .filter(([name]) => name);
+    if (varied.length === 2 && varied[0][0] === varied[1][0]) throw new Error("Vary two different settings.");
+    return {
+      config,
+      fixed,
+      vary: Object.fromEntries(varied),
+      seeds: this.#seeds.valueAsNumber,
+      epochs: this.#epochs.valueAsNumber,
+      measures: findAll("#measure option", HTMLOptionElement).map((option) => option.value),
+    };
+  }
+
+  #fill() {
+    const { config, vary, seeds, epochs } = this.#start;
+    const values = sharedValues(config);
+    for (const control of this.#shared) put(control, values[control.id]);
+    for (const [n, setting] of this.#settings.entries()) {
+      const [name, list] = Object.entries(vary)[n] ?? ["", []];
+      setting.value = name;
+      this.#values[n].value = list.join(", ");
+    }
+    this.#seeds.valueAsNumber = seeds;
+    this.#epochs.valueAsNumber = epochs;
+    this.#enable();
+  }
+
+  #enable() {
+    for (const [n, setting] of this.#settings.entries()) this.#values[n].disabled = !setting.value;
+    for (const control of this.#shared) {
+      control.disabled = this.#settings.some((setting) => setting.value === control.id);
+    }
+  }
+}

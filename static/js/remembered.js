@@ -1,0 +1,28 @@
+/** What the browser keeps for the page. A frame in another site may be denied storage, and then nothing is kept. */
+
+/** @param {"sessionStorage" | "localStorage"} kind */
+function shelf(kind) {
+  /** @param {string} name */
+  const key = (name) => `nnplayground.1.${name}`;
+  return {
+    /** @param {string} name @returns {any} */
+    get(name) {
+      try {
+        return JSON.parse(window[kind].getItem(key(name)) ?? "null");
+      } catch {
+        return null;
+      }
+    },
+    /** @param {string} name @param {unknown} value */
+    set(name, value) {
+      try {
+        window[kind].setItem(key(name), JSON.stringify(value));
+      } catch {
+        // The page works without it.
+      }
+    },
+  };
+}
+
+export const forTheTab = shelf("sessionStorage");
+export const forGood = shelf("localStorage");

@@ -1,0 +1,70 @@
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import button, session_of, traces
+from tests.server import eventually
+
+RUN = "Run the experiment"
+
+
+def run_small(page, second=""):
+    page.get_by_label("Vary", exact=True).select_option("width")
+    page.get_by_label("Over", exact=True).fill("2, 5")
+    page.get_by_label("And vary").select_option(second)
+    page.get_by_label("Seeds", exact=True).fill("3")
+    page.get_by_label("Epochs", exact=True).fill("200")
+    button(page, RUN).click()
+    page.wait_for_selector("[data-status=finished]")
+
+
+def test_results_match_the_csv_and_a_picture_opens_its_run(visit, client):
+    page = visit("experiments")
+    run_small(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download CSV").click()
+    rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
+    dots = eventually(
+        lambda: len(found := traces(page, "spread-chart")) == 4 and len(found[2]["y"]) == 3 and found
+    )
+    assert dots[0]["y"] + dots[2]["y"] == [float(row["train_accuracy"]) for row in rows]
+
+    page.get_by_role("group", name="width 5").get_by_role("button").nth(2).click()
+    expect(page.get_by_test_id("epoch")).to_have_text("200")
+    assert session_of(page, client).get()["metrics"]["train_loss"] == float(rows[5]["train_loss"])
+    page.go_back()
+    expect(page.locator(".trial:enabled")).to_have_count(6)
+    expect(page.get_by_label("Over", exact=True)).to_have_value("2, 5")
+
+
+def test_two_settings_make_a_heat_map_whose_cells_open(visit, client):
+    page = visit("experiments")
+    run_small(page, second="activation")
+    cell = page.locator("[data-testid=spread-chart] .heatmap-label").last
+    expect(cell).to_contain_text("%")
+    cell.click(force=True)
+    expect(page.get_by_test_id("epoch")).to_have_text("200")
+    (layer,) = session_of(page, client).get()["config"]["layers"]
+    assert (layer["units"], layer["activation"]) == (5, "relu")
+
+
+def test_it_starts_from_the_playgrounds_set_up(visit):
+    page = visit("#v=1&data=moons&layers=7:relu;3:relu")
+    page.get_by_role("link", name="Experiments").click()
+    expect(page.get_by_label("Layers", exact=True)).to_have_value("7-3")
+    expect(page.get_by_label("Data set")).to_have_value("moons")
+
+
+@pytest.mark.parametrize("size", [(1440, 900), (390, 844)])
+def test_an_oversized_one_is_refused_and_a_long_one_can_be_cancelled(visit, size):
+    page = visit("experiments", size=size, allow=["422"])
+    page.get_by_label("Seeds", exact=True).fill("900")
+    button(page, RUN).click()
+    expect(page.locator("#refusal")).to_contain_text("5,400 trials; the limit is 2,000")
+    page.get_by_label("Seeds", exact=True).fill("100")
+    button(page, RUN).click()
+    page.wait_for_selector(".trial:enabled")
+    button(page, "Cancel").click()
+    expect(page.locator("#headway-text")).to_contain_text("of 600 runs · cancelled")
+    assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
