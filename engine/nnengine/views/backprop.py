@@ -1,0 +1,112 @@
+"""Back-propagation through one layer, with its Jacobians, and a finite difference beside each result."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from nnengine.edits.operations import Index, check_position
+from nnengine.errors import validated
+from nnengine.example import Example, descended
+from nnengine.reading import Reading
+from nnengine.results import Result
+from nnengine.views.arrays import Numbers, Table
+from nnengine.views.matrices import SHOWN
+from nnengine.views.nudges import Nudger
+from nnengine.views.trace import LayerTrace, Point, traced
+
+CHECKED = 8  # rows and columns that get a finite difference, where that is affordable
+_BUDGET = 10_000_000  # parameters times finite differences of dW
+
+
+class Stage(Example):
+    layer: Index | None = None
+    """Left out, the output layer."""
+
+
+class Differences(Result):
+    """Finite differences, for the first few rows and columns."""
+
+    da: Numbers | None
+    dz: Numbers
+    """And so db, since a bias adds straight to z."""
+    dW: Table
+    dalpha: Numbers | None
+
+
+class Working(LayerTrace):
+    """Each array holds at most its first 32 rows and columns."""
+
+    point: Point
+    layer: int
+    loss: float
+    W: Table
+    b: Numbers
+    below: Numbers
+    """The a of the layer below, or x."""
+    onward: Table | None
+    """The Jacobian of the next layer's z by this layer's a. It is that layer's W, with 0 for a muted unit."""
+    dz_above: Numbers | None
+    jacobian: Table | None
+    """Of a by z: the slopes on its diagonal, or for maxout a 1 at each unit's winning piece."""
+    differences: Differences
+    W_after: Table
+    """After the edit `descend` on this example."""
+    b_after: Numbers
+    loss_after: float
+
+
+_STAGE = TypeAdapter(Stage)
+
+
+@np.errstate(all="ignore")
+def backprop(run: Reading, stage: Stage | None = None, **fields: Any) -> Working:
+    """For instance `backprop(run, row=3, layer=0)`."""
+    stage = stage or validated(_STAGE, fields)
+    last = len(run.config.layers)
+    l = last if stage.layer is None else stage.layer
+    check_position("layer", l, last + 1, "layers")
+    found = stage.found(run.setup)
+    whole, nudger = traced(run, found), Nudger(run, found)
+    own, (W, b, _) = whole.layers[l], nudger.layers[l]
+    arrays = dict(own) | {"W": W, "b": b, "below": whole.layers[l - 1].a if l else whole.x}
+    arrays |= {"onward": None, "dz_above": None, "jacobian": None}
+    if own.slope is not None:
+        units = np.arange(len(own.a))[:SHOWN]
+        heard = ~np.isin(units, list(run.trainer.masks[l].muted))
+        owner = np.arange(len(own.z))[:SHOWN] // (len(own.z) // len(own.a))
+        arrays["onward"] = nudger.layers[l + 1].W[:, :SHOWN] * heard
+        arrays["dz_above"] = whole.layers[l + 1].dz
+        arrays["jacobian"] = np.where(units[:, None] == owner, own.slope[:SHOWN], 0.0)
+    arrays = {name: _corner(part) for name, part in arrays.items()}
+    differences = _differences(run, nudger, l)
+    nudger.probe.net.theta[:] = descended(nudger.probe, run.trainer.masks, found)
+    return Working(
+        **arrays,
+        point=Point.of(found),
+        layer=l,
+        loss=whole.loss,
+        differences=differences,
+        W_after=_corner(W),
+        b_after=_corner(b),
+        loss_after=nudger.loss(),
+    )
+
+
+def _corner(part: Any) -> Any:
+    return None if part is None else part[(slice(SHOWN),) * part.ndim].copy()
+
+
+def _differences(run: Reading, nudger: Nudger, l: int) -> Differences:
+    count = int(np.clip(np.sqrt(_BUDGET / run.setup.cost), 2, CHECKED))
+    W, b, alpha = nudger.layers[l]
+    da = None
+    if l < len(run.config.layers):
+        muted, units = run.trainer.masks[l].muted, range(min(run.config.layers[l].units, count))
+        da = np.array([0.0 if unit in muted else nudger.output_of(l, unit) for unit in units])
+    return Differences(
+        da=da,
+        dz=nudger.each(b[:count]),
+        dW=nudger.each(W[:count, :count]),
+        dalpha=nudger.each(alpha[:count]) if alpha.size else None,
+    )

@@ -1,0 +1,68 @@
+"""Where the network is right and wrong: a confusion matrix for classes, R-squared and residuals for values."""
+
+from typing import Literal
+
+import numpy as np
+
+from nnengine.compiler import Indices, Vector
+from nnengine.errors import Refused
+from nnengine.reading import Reading
+from nnengine.results import Result
+from nnengine.setup import spread_over
+from nnengine.views.arrays import Numbers, Table
+from nnengine.views.inside import affordable
+from nnengine.views.scene import SHOWN_POINTS
+
+_BUDGET = 200_000_000  # products
+
+Set = Literal["train", "test"]
+
+
+class Fit(Result):
+    confusion: Table | None
+    """`confusion[i][j]` counts the points of class i that the network calls class j."""
+    r_squared: float | None
+    """The share of the targets' variance that the fit explains; null where they do not vary."""
+    points: int
+    """How many it was measured on; a large run uses a sample."""
+    total: int
+    rows: Numbers
+    """Some or all of the points that the plot shows."""
+    targets: Numbers
+    """Theirs: values, or positions in the classes."""
+    answers: Numbers
+
+
+@np.errstate(all="ignore")
+def fit(run: Reading, on: Set = "train") -> Fit:
+    dataset = run.setup.dataset
+    whole = {"train": dataset.train, "test": dataset.test}[on]
+    if not len(whole):
+        raise Refused("There are no test points; raise data.test_fraction.")
+    rows = affordable(run.setup, whole, _BUDGET)
+    listed = affordable(run.setup, spread_over(whole, SHOWN_POINTS), _BUDGET)
+    targets, answers = dataset.targets[rows], _answers(run, rows)
+    confusion = r_squared = None
+    if classes := len(dataset.classes):
+        confusion = np.bincount(targets * classes + answers, minlength=classes**2).reshape(classes, classes)
+    elif np.ptp(targets):
+        r_squared = 1 - np.mean((targets - answers) ** 2) / targets.var()
+    return Fit(
+        confusion=confusion,
+        r_squared=r_squared,
+        points=len(rows),
+        total=len(whole),
+        rows=listed,
+        targets=dataset.targets[listed],
+        answers=answers if np.array_equal(rows, listed) else _answers(run, listed),
+    )
+
+
+def _answers(run: Reading, rows: Indices) -> Vector:
+    """Classes are decided as the accuracy decides them."""
+    setup, X = run.setup, run.setup.X[rows]
+    if not setup.dataset.classes:
+        return np.asarray(run.outputs(X)[:, 0])
+    if setup.Y.shape[1] > 1:
+        return np.asarray(run.trainer.probe.layer(X, -1, "Z").argmax(axis=0))
+    return (run.trainer.probe.layer(X, -1, "A")[0] > (setup.head.low + 1) / 2).astype(np.int64)

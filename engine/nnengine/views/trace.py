@@ -1,0 +1,99 @@
+"""One example's whole journey: forward to the loss, and back to every gradient."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from nnengine.config import Model, Number
+from nnengine.errors import Refused, validated
+from nnengine.example import ALONE, EXAMPLE, Example, Found
+from nnengine.reading import Reading
+from nnengine.results import Result
+from nnengine.views.arrays import Numbers, Table
+from nnengine.views.inside import inside
+from nnengine.views.plane import Slice, plane
+
+
+class Point(Result):
+    """An example, as the user gives it and as the network sees it."""
+
+    row: int | None
+    """Null for a point that is not in the data."""
+    input: Numbers
+    target: int | float | str
+    x: Numbers
+    """Its features, from the standardised inputs where the data is standardised."""
+    y: Numbers
+    """The target as the output layer sees it: one-hot, or standardised."""
+
+    @classmethod
+    def of(cls, found: Found) -> "Point":
+        return cls(row=found.row, input=found.input, target=found.target, x=found.X[0], y=found.Y[0])
+
+
+class Spot(Model):
+    """A place on the plot."""
+
+    at: Annotated[tuple[Number, ...], Field(min_length=1, max_length=2)]
+    """The plotted inputs."""
+    slice: Slice | None = None
+
+
+class LayerTrace(Result):
+    """Each d is a derivative of the loss. A maxout unit has a z, a slope and a row of dW for each piece."""
+
+    z: Numbers
+    a: Numbers
+    slope: Numbers | None
+    """g'(z). Null in the output layer, where dz comes straight from the loss."""
+    da: Numbers | None
+    """Null in the output layer, and 0 for a muted unit."""
+    dz: Numbers
+    dW: Table
+    db: Numbers
+    dalpha: Numbers | None
+    """For PReLU."""
+
+
+class Trace(Point):
+    loss: float
+    """Without penalties or dropout."""
+    layers: list[LayerTrace]
+    """The output layer last."""
+
+
+def point_at(run: Reading, spot: Spot) -> Point:
+    """The whole example at a place on the plot, with the target of the nearest training point."""
+    over = plane(run.setup.dataset, spot.slice)
+    if len(spot.at) != len(over.bounds):
+        raise Refused(f"at has {len(spot.at)} values; the plot has {len(over.bounds)}.")
+    return Point.of(validated(EXAMPLE, {"input": over.lift(np.array(spot.at))}).found(run.setup))
+
+
+def trace(run: Reading, example: Example | None = None, **fields: Any) -> Trace:
+    """Name the example by its fields: `trace(run, row=3)` or `trace(run, input=[1, 2], target=0)`."""
+    return traced(run, (example or validated(EXAMPLE, fields)).found(run.setup))
+
+
+def traced(run: Reading, found: Found) -> Trace:
+    probe = run.trainer.probe
+    loss, gradient = probe.gradient(found.X, found.Y, ALONE)
+    seen = inside(probe, found.X, ("Z", "A", "slope", "dA", "dZ"), found.Y)
+    layers = []
+    for values, (dW, db, dalpha) in zip(seen, run.setup.layout.split(gradient), strict=True):
+        z, a, slope, da, dz = (np.ravel(column) for column in values.values())
+        hidden = values is not seen[-1]
+        layers.append(
+            LayerTrace(
+                z=z,
+                a=a,
+                slope=slope if hidden else None,
+                da=da if hidden else None,
+                dz=dz,
+                dW=dW,
+                db=db,
+                dalpha=dalpha if dalpha.size else None,
+            )
+        )
+    return Trace(**dict(Point.of(found)), loss=loss, layers=layers)
