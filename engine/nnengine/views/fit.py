@@ -65,4 +65,4 @@ def _answers(run: Reading, rows: Indices) -> Vector:
         return np.asarray(run.outputs(X)[:, 0])
     if setup.Y.shape[1] > 1:
         return np.asarray(run.trainer.probe.layer(X, -1, "Z").argmax(axis=0))
-    return (run.trainer.probe.layer(X, -1, "A")[0] > (setup.head.low + 1) / 2).astype(np.int64)
+    return np.where(run.trainer.probe.layer(X, -1, "A")[0] > (setup.head.low + 1) / 2, 1, 0)
