@@ -11,7 +11,9 @@ from pydantic import (
     Field,
     Tag,
     TypeAdapter,
+    ValidatorFunctionWrapHandler,
     WithJsonSchema,
+    WrapValidator,
     model_validator,
 )
 
@@ -22,6 +24,7 @@ from nnengine.registries.datasets import DATASETS
 from nnengine.registries.heads import LOSSES, OUTPUTS, Task
 from nnengine.registries.optimizers import OPTIMIZERS
 from nnengine.registries.schemes import SCHEMES
+from nnengine.tables.table import Table, TableId
 
 if TYPE_CHECKING:
     DataName: TypeAlias = str
@@ -154,13 +157,43 @@ class PointData(OwnData):
     held: Held = Held()
 
 
+def _table_id(given: Any, check: ValidatorFunctionWrapHandler) -> TableId:
+    if isinstance(given, Table):
+        return TableId.of(given)
+    return given if isinstance(given, TableId) else TableId(check(given))
+
+
+if TYPE_CHECKING:
+    TableName: TypeAlias = TableId
+else:
+    TableName = Annotated[str, Field(strict=True, max_length=64), WrapValidator(_table_id)]
+
+
+class TableData(OwnData):
+    """Columns of a table. Rows that lack a value in one of them are left out."""
+
+    table: TableName
+    """The id of an upload; or in Python, what `read_table` returns."""
+    inputs: Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.INPUTS)] | None = None
+    """Left out, every usable column but the target and any index or id. Text becomes one-hot inputs."""
+    target: Name | None = None
+    """Left out, the column that looks most like one."""
+    task: Task | None = None
+    """Left out, it is classification where the target is text or a few whole numbers."""
+
+
 def _source(data: Any) -> str:
     given = data if isinstance(data, dict) else getattr(data, "__dict__", {})
+    if "table" in given:
+        return "<table>"
     return "<points>" if "inputs" in given or "targets" in given else "<named>"
 
 
 Data = Annotated[
-    Annotated[NamedData, Tag("<named>")] | Annotated[PointData, Tag("<points>")], Discriminator(_source)
+    Annotated[NamedData, Tag("<named>")]
+    | Annotated[PointData, Tag("<points>")]
+    | Annotated[TableData, Tag("<table>")],
+    Discriminator(_source),
 ]
 
 

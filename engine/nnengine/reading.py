@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from nnengine import limits
 from nnengine.compiler import Matrix
 from nnengine.config import Config
-from nnengine.data.dataset import as_matrix
+from nnengine.data.fields import encoded_rows
 from nnengine.edits.weights import as_layers
 from nnengine.errors import Refused, validated
 from nnengine.history import COLUMNS, STEP, History
@@ -90,4 +90,4 @@ class Reading:
         if plain and inputs.size and np.abs(inputs).max() <= limits.LARGEST_NUMBER:
             return np.asarray(inputs, np.float64)
         rows = inputs.inputs if isinstance(inputs, Inputs) else validated(_INPUTS, {"inputs": inputs}).inputs
-        return as_matrix(rows, "inputs", width, "the network takes")
+        return np.array(encoded_rows(self.setup.dataset.fields, rows), np.float64)

@@ -4,9 +4,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from nnengine.config import Model, Rows, Whole
+from nnengine import limits
+from nnengine.config import Label, Model, Whole
 
 Amount = Annotated[Whole, Field(ge=0, le=10**15)]
+InputRow = Annotated[tuple[Label, ...], Field(min_length=1, max_length=limits.INPUTS, fail_fast=True)]
 
 
 class _OneOfTwo(Model):
@@ -33,5 +35,5 @@ class Point(_OneOfTwo):
 
 
 class Inputs(Model):
-    inputs: Rows
-    """One row for each example, in the data's own units."""
+    inputs: Annotated[tuple[InputRow, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
+    """One row for each example, in the data's own units. A table's text input is given as its label."""

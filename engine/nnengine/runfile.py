@@ -14,7 +14,7 @@ from pydantic import Base64Bytes, Field, TypeAdapter
 
 from nnengine import limits
 from nnengine.compiler import LANES, Matrix
-from nnengine.config import CONFIG, Config, Data, Model, Number, Real
+from nnengine.config import CONFIG, Config, Data, Model, Number, Real, TableData
 from nnengine.edits.weights import Weights
 from nnengine.errors import Refused, shown, validated
 from nnengine.history import COLUMNS, POINTS, History
@@ -23,6 +23,7 @@ from nnengine.requests import Amount
 from nnengine.results import finite
 from nnengine.run import Run
 from nnengine.setup import prepare
+from nnengine.tables.table import restored
 from nnengine.timeline import Timeline
 from nnengine.training.moment import Clock, Moment
 from nnengine.training.trainer import Halt
@@ -92,8 +93,10 @@ class Snapshot:
     def parts(self) -> dict[str, Callable[[], dict[str, Any]]]:
         """Each part's key, and a function that makes it."""
         moments = {moment.key: (lambda moment=moment: _saved(moment)) for moment in self._moments}
-        data = {_data_key(m.config.data): m.config.data.model_dump for m in [*self._moments, self._present]}
-        return {**moments, **data}
+        sources = {_data_key(m.config.data): m.config.data for m in [*self._moments, self._present]}
+        data = {key: source.model_dump for key, source in sources.items()}
+        ids = [source.table for source in sources.values() if isinstance(source, TableData)]
+        return {**moments, **data, **{f"table-{id}": id.contents.saved for id in ids}}
 
 
 def restore(head: Any, parts: Mapping[str, Any]) -> Run:
@@ -108,7 +111,11 @@ def restore(head: Any, parts: Mapping[str, Any]) -> Run:
 
     def moment(given: SavedMoment, key: str) -> Moment:
         if given.data not in data:
-            data[given.data] = validated(_DATA, part(given.data))
+            source = validated(_DATA, part(given.data))
+            if isinstance(source, TableData):
+                table = restored(source.table, part(f"table-{source.table}"))
+                source = validated(_DATA, dict(source) | {"table": table})
+            data[given.data] = source
         if (settings := orjson.dumps([given.config, given.data])) not in configs:
             configs[settings] = validated(CONFIG, given.config | {"data": data[given.data]})
         arrays = _numbers(b"".join(given.arrays), LANES * len(given.arrays)).reshape(len(given.arrays), -1)

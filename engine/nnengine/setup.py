@@ -7,9 +7,10 @@ import numpy as np
 
 from nnengine import limits
 from nnengine.compiler import Indices, Matrix, Vector, aligned_zeros
-from nnengine.config import Config, Output
+from nnengine.config import Config, Output, TableData
 from nnengine.data.dataset import Array, Dataset, load
 from nnengine.data.features import FeatureMap
+from nnengine.data.tabular import spelled_out
 from nnengine.errors import Refused
 from nnengine.formula.activation import activation_named
 from nnengine.network.layout import Layout
@@ -62,6 +63,8 @@ def spread_over(rows: Indices, most: int) -> Indices:
 
 def prepare(config: Config, previous: Setup | None = None, dataset: Dataset | None = None) -> Setup:
     """Check that a config's parts fit one another, reusing what `previous` has already computed."""
+    if isinstance(config.data, TableData) and (data := spelled_out(config.data)) is not config.data:
+        config = config.model_copy(update={"data": data})
     if dataset is None:
         dataset = previous.dataset if previous and previous.config.data == config.data else load(config.data)
     if config.features is None:

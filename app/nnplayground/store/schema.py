@@ -43,6 +43,16 @@ parts = Table(
     Column("key", String(64), primary_key=True),
     Column("json", LargeBinary, nullable=False),
 )
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("owner", String(32), nullable=False),
+    Column("quota", String(64), nullable=False, index=True),  # whose quota it counts against
+    Column("used", Double, nullable=False, index=True),  # Unix time
+    Column("size", Integer, nullable=False),
+    Column("json", LargeBinary, nullable=False),  # see nnengine.tables.table
+)
 
 # MIGRATIONS[n] takes a database from version n + 1 to n + 2. Append one with any change to the tables above.
 MIGRATIONS: list[Callable[[Connection], None]] = []

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnengine import limits
-from nnengine.config import Data, Held, NamedData, OwnData, PointData
+from nnengine.config import Data, Held, NamedData, OwnData, PointData, TableData
+from nnengine.data.fields import InputField
+from nnengine.data.tabular import chosen, spelled_out
 from nnengine.errors import Refused, shown
 from nnengine.registries.datasets import DATASETS
 from nnengine.registries.heads import Task
@@ -53,9 +55,10 @@ class Dataset:
     input_scaling: Scaling
     target_scaling: Scaling
     truth: Callable[[Array], dict[str, Array]] | None = None  # the curves that a one-input set was drawn from
-    input_names: tuple[str, ...] | None = None
+    named_fields: tuple[InputField, ...] = ()
     target_name: str = "y"
     held_range: tuple[float, float] | None = None
+    notes: tuple[str, ...] = ()  # which of a table's rows were left out and why, and what its reader noticed
 
     @property
     def task(self) -> Task:
@@ -84,18 +87,35 @@ class Dataset:
         return [f"x{n + 1}" for n in range(self.inputs.shape[1])]
 
     @property
+    def fields(self) -> tuple[InputField, ...]:
+        return self.named_fields or tuple(map(InputField, self.variables))
+
+    @property
     def names(self) -> list[str]:
         """What the user calls each input."""
-        return list(self.input_names or self.variables)
+        return [name for field in self.fields for name in field.names]
 
 
-_in_use: WeakValueDictionary[NamedData, Dataset] = WeakValueDictionary()
+_in_use: WeakValueDictionary[NamedData | TableData, Dataset] = WeakValueDictionary()
 
 
 def load(data: Data) -> Dataset:
     if isinstance(data, PointData):
         return _from_points(data)
+    if isinstance(data, TableData):
+        data = spelled_out(data)
+        return _in_use.get(data) or _in_use.setdefault(data, _from_table(data))
     return _in_use.get(data) or _in_use.setdefault(data, _drawn(data))
+
+
+def _from_table(data: TableData) -> Dataset:
+    columns = chosen(data)
+    dataset = from_arrays(columns.inputs, columns.targets, data.task or likely_task(columns.targets), data)
+    # One-hot inputs stay 0 and 1: standardising would make a rare label's 1 huge.
+    one_hot = np.array([bool(field.labels) for field in columns.fields for _ in field.names])
+    dataset.input_scaling.centre[one_hot], dataset.input_scaling.spread[one_hot] = 0, 1
+    notes = (*columns.left_out, *data.table.contents.notes)
+    return replace(dataset, named_fields=columns.fields, target_name=data.target or "", notes=notes)
 
 
 def _drawn(data: NamedData) -> Dataset:
@@ -130,7 +150,9 @@ def _from_points(data: PointData) -> Dataset:
     task = data.task or ("classification" if data.held.classes else likely_task(targets))
     dataset = from_arrays(inputs, targets, task, data, data.held)
     _check_length("input_names", data.input_names, inputs.shape[1])
-    return replace(dataset, input_names=data.input_names, target_name=data.target_name)
+    return replace(
+        dataset, named_fields=tuple(map(InputField, data.input_names or ())), target_name=data.target_name
+    )
 
 
 def _check_length(field: str, given: tuple[Any, ...] | None, needed: int) -> None:

@@ -5,12 +5,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from nnengine.config import CONFIG, Config, NamedData, Output, PointData
+from nnengine.config import CONFIG, Config, NamedData, Output, PointData, TableData
 from nnengine.data.dataset import load
 from nnengine.data.features import fitting
 from nnengine.data.holding import continued
 from nnengine.errors import validated
 from nnengine.setup import Setup, prepare
+from nnengine.tables.cells import key
 
 _SOURCE_KEYS = {"name", "inputs", "targets", "table"}
 
@@ -25,6 +26,8 @@ def patched(setup: Setup, patch: Mapping[str, Any]) -> Setup:
     data = patch.get("data")
     if isinstance(data, Mapping) and _is_new_source(old, data):
         fields["data"] = dict(data)
+    elif isinstance(data, Mapping) and isinstance(old.data, TableData):
+        fields["data"] = dict(old.data) | _following_the_target(old.data, data) | dict(data)
     config = validated(CONFIG, fields)
     if isinstance(data, Mapping) and isinstance(old.data, PointData) and isinstance(config.data, PointData):
         config = config.model_copy(
@@ -51,7 +54,18 @@ def _is_new_source(config: Config, data: Mapping[str, Any]) -> bool:
     if "name" in data:
         return not isinstance(config.data, NamedData) or data["name"] != config.data.name
     given = _SOURCE_KEYS & data.keys()
-    return bool(given - dict(config.data).keys()) or given >= {"inputs", "targets"}
+    return bool(given - dict(config.data).keys()) or given >= {"inputs", "targets"} or "table" in given
+
+
+def _following_the_target(old: TableData, data: Mapping[str, Any]) -> dict[str, Any]:
+    """A new target has its own task, and stops being an input."""
+    target = data.get("target", old.target)
+    if not isinstance(target, str) or target == old.target:
+        return {}
+    return {
+        "task": None,
+        "inputs": tuple(name for name in old.inputs or () if key(name) != key(target)) or None,
+    }
 
 
 def differences(old: Config, new: Config) -> list[str]:
@@ -74,7 +88,10 @@ _OF_THE_DATA = {"samples", "noise", "test fraction", "classes", "data seed"}
 def settings(config: Config) -> dict[str, str]:
     """A config as short names and values for people to read."""
     data = dict(config.data)
-    source = data.pop("name", None) or f"{len(data.pop('inputs')):,} points"
+    if isinstance(config.data, TableData):
+        source, data["inputs"] = data.pop("table").contents.name, ", ".join(config.data.inputs or ())[:1000]
+    else:
+        source = data.pop("name", None) or f"{len(data.pop('inputs')):,} points"
     data = {name: value for name, value in data.items() if name not in _NOT_SETTINGS}
     described: dict[str, Any] = {"data": source, "features": ", ".join(config.features or ())}
     described["layers"] = "-".join(str(layer.units) for layer in config.layers) or "none"

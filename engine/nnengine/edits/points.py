@@ -19,6 +19,8 @@ from nnengine.training.moment import Moment
 
 
 def why_not_editable(dataset: Dataset) -> str | None:
+    if any(field.labels for field in dataset.fields):
+        return "Points with text inputs cannot be edited."
     if len(dataset.inputs) > limits.EDITED_POINTS:
         return (
             f"The data has {len(dataset.inputs):,} points; the limit for editing is {limits.EDITED_POINTS:,}."
@@ -67,7 +69,7 @@ class _OnPoints(Model):
             "inputs": points.inputs,
             "targets": points.targets,
             "task": dataset.task,
-            "input_names": dataset.input_names,
+            "input_names": dataset.names,
             "target_name": dataset.target_name,
             "held": held_by(dataset, np.flatnonzero(points.is_test).tolist()),
             "test_fraction": old.test_fraction,

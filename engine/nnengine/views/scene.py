@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nnengine.config import Bumps
+from nnengine.config import Bumps, TableData
 from nnengine.data.features import OFFERED, RBF, FeatureMap, fitting
 from nnengine.edits.points import why_not_editable
 from nnengine.formula import latex, parse
@@ -42,6 +42,9 @@ class Input(Result):
     high: float
     at: float
     """Its value in the slice, unless it is plotted."""
+    field: str
+    """The user's column. One of text gives an input for each label."""
+    label: str | None
 
 
 class Scene(Result):
@@ -62,6 +65,10 @@ class Scene(Result):
     truth: dict[str, list[float]]
     """Curves that a one-input set was drawn from, at even steps across the plot."""
     features: list[Feature]
+    table: str | None
+    """The name of the table that the data comes from."""
+    notes: list[str]
+    """Which of its rows were left out and why, and what its reader noticed."""
 
 
 def scene(setup: Setup, wanted: Slice | None = None) -> Scene:
@@ -72,12 +79,15 @@ def scene(setup: Setup, wanted: Slice | None = None) -> Scene:
         inputs, targets = over.project(dataset.inputs[shown]).tolist(), dataset.targets[shown].tolist()
         return Points(inputs=inputs, targets=targets, rows=shown.tolist(), total=len(rows))
 
+    sources = [(field.name, label) for field in dataset.fields for label in field.labels or [None]]
     across = np.linspace(dataset.bounds[0, 0], dataset.bounds[0, 1], 241)
     return Scene(
         variables=over.titles,
         inputs=[
-            Input(name=name, low=low, high=high, at=at)
-            for name, (low, high), at in zip(dataset.names, dataset.bounds, over.origin, strict=True)
+            Input(name=name, low=low, high=high, at=at, field=field, label=label)
+            for name, (low, high), at, (field, label) in zip(
+                dataset.names, dataset.bounds, over.origin, sources, strict=True
+            )
         ],
         axes=over.axes,
         paintable=dataset.inputs.shape[1] <= 2 and not why_not_editable(dataset),
@@ -90,6 +100,8 @@ def scene(setup: Setup, wanted: Slice | None = None) -> Scene:
         truth={name: curve.tolist() for name, curve in dataset.truth(across).items()}
         if dataset.truth
         else {},
+        table=setup.config.data.table.contents.name if isinstance(setup.config.data, TableData) else None,
+        notes=list(dataset.notes),
         features=_features(setup, wanted),
     )
 

@@ -1,0 +1,63 @@
+"""The columns to use when none are chosen."""
+
+import re
+
+from nnengine import limits
+from nnengine.tables.table import Column, Table
+
+_TARGET_NAMES = [
+    "target|label|class(es)?|outcome|y",
+    r"species|survived|diagnosis|response|output|result|y\d",
+]
+_FEW_LABELS = 10
+
+
+def why_unusable(column: Column) -> str | None:
+    """Why it can be neither an input nor the target."""
+    if not column.distinct:
+        return "is empty"
+    if column.kind == "text" and (column.distinct > limits.CLASSES or not column.labels):
+        return f"is text with {column.distinct:,} different values, and the limit is {limits.CLASSES}"
+    return None
+
+
+def why_passed_over(column: Column) -> str | None:
+    """Why it is not used unless it is asked for."""
+    if reason := why_unusable(column):
+        return reason
+    if column.is_index:
+        return "is an index or an id"
+    if re.fullmatch(r"(.*[ _])?(date|datum|datetime|timestamp)", column.name, re.IGNORECASE):
+        return "is a date"
+    if column.distinct == 1:
+        return "never changes"
+    if 2 * column.missing > len(column.values):
+        return "is mostly missing"
+    if column.kind == "text" and column.distinct == len(column.values) > 4:
+        return "differs in every row"
+    return None
+
+
+def default_target(table: Table, inputs: tuple[str, ...] = ()) -> Column | None:
+    """One that is named like a target; or a first column of labels before only numbers; or the last."""
+    others = [column for column in table.columns if column.name not in inputs and not why_unusable(column)]
+    usable = [column for column in others if not why_passed_over(column)] or others
+    for pattern in _TARGET_NAMES:
+        # Beside x, and a third column, y is a coordinate.
+        coordinate = len(usable) > 2 and any(c.name.lower() == "x" for c in usable)
+        named = [c for c in usable if re.fullmatch(pattern, c.name, re.IGNORECASE)]
+        if named := [c for c in named if not (coordinate and c.name.lower() == "y")]:
+            return named[-1]
+    if [column.kind for column in usable] == ["text", *["number"] * (len(usable) - 1)] and len(usable) > 2:
+        return usable[0] if usable[-1].distinct > _FEW_LABELS else usable[-1]
+    return usable[-1] if usable else None
+
+
+def default_inputs(table: Table, target: Column | None) -> list[Column]:
+    def is_another_target(column: Column) -> bool:
+        return all(re.fullmatch(r"[yY]\d", each.name) for each in (column, target or column))
+
+    usable = [
+        c for c in table.columns if c is not target and not (why_passed_over(c) or is_another_target(c))
+    ]
+    return [c for c in usable if c.kind == "number" or c.distinct <= _FEW_LABELS] or usable

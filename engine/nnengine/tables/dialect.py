@@ -1,0 +1,34 @@
+"""The choices that reading a file involves."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+SEPARATORS = {
+    "tab": "\t",
+    "semicolon": ";",
+    "bar": "|",
+    "comma": ",",
+    "space": " ",
+}  # the rarest in prose first
+
+Record = tuple[int, list[str]]  # a row's number in the file, from 1, and its cells
+Records = Iterator[Record]
+
+
+class Dialect(BaseModel):
+    """How to read a file. What is left out is worked out from the file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    separator: Literal["tab", "semicolon", "bar", "comma", "space"] | None = None
+    """What stands between cells. "space" is any run of spaces and tabs."""
+    header: Annotated[int, Field(ge=0, le=1000)] | None = None
+    """The number of the row that names the columns, from 1; or 0 for none."""
+    decimal: Literal["point", "comma"] | None = None
+    """Settles numbers such as 1,234 and 1.234, which can be read in two ways."""
+    sheet: Annotated[str, Field(max_length=200)] | None = None
+    """Of a workbook. Left out, the visible one with the most cells."""
+    encoding: Annotated[str, Field(max_length=40)] | None = None
+    """Such as "cp1251". Left out, UTF-8, UTF-16 or Windows Western."""

@@ -1,0 +1,167 @@
+"""A table that has been read, the id that stands for it in a config, and its stored form."""
+
+import base64
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from secrets import token_hex
+from typing import Annotated, Any, Literal
+from weakref import WeakValueDictionary
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from pydantic import Base64Bytes, BaseModel, Field, FiniteFloat, TypeAdapter
+
+from nnengine import limits
+from nnengine.errors import Refused, choices, shown, validated
+from nnengine.tables.cells import key
+
+Array = NDArray[Any]
+NO_LABEL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Literal["number", "text"]
+    values: Array  # numbers, with NaN for none; or positions in `labels`, with NO_LABEL
+    labels: tuple[str, ...]  # empty if there are too many to be of use, and then every position is 0
+    distinct: int
+    bad: int = 0  # cells that should be numbers and are something else
+    is_index: bool = False
+    first: tuple[float | str | None, ...] = ()  # for a preview
+
+    @property
+    def present(self) -> Array:
+        return ~np.isnan(self.values) if self.kind == "number" else np.asarray(self.values != NO_LABEL)
+
+    @property
+    def missing(self) -> int:
+        return len(self.values) - int(self.present.sum()) - self.bad
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Give it as `data["table"]`."""
+
+    name: str
+    columns: tuple[Column, ...] = field(repr=False)
+    lines: Array = field(repr=False)  # each row's number in the file
+    notes: tuple[str, ...] = ()  # what the reader skipped, mended or doubted
+    salt: str = field(default_factory=lambda: token_hex(16), repr=False)
+
+    @property
+    def rows(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def id(self) -> str:
+        """Random, so nobody can guess it; and a hash, so no run file can put other contents under it."""
+        digest = hashlib.sha256()
+        digest.update(orjson.dumps(self._described(lambda array: hashlib.sha256(array.data).hexdigest())))
+        _live.setdefault(id := digest.hexdigest()[:32], self)
+        return id
+
+    def column(self, name: str, field: str) -> Column:
+        for column in self.columns:
+            if key(column.name) == key(name):
+                return column
+        raise Refused(
+            f"{field} is {shown(name)}, which is not a column; {choices(name, [c.name for c in self.columns])}."
+        )
+
+    def saved(self) -> dict[str, Any]:
+        return self._described(lambda array: base64.b64encode(array.data).decode())
+
+    def _described(self, text: Callable[[Array], str]) -> dict[str, Any]:
+        def packed(array: Array) -> dict[str, str]:
+            return {"type": array.dtype.str, "bytes": text(array)}
+
+        columns = [vars(column) | {"values": packed(column.values)} for column in self.columns]
+        own = {"name": self.name, "notes": self.notes, "salt": self.salt, "lines": packed(self.lines)}
+        return {"version": 1, **own, "columns": columns}
+
+
+_live: WeakValueDictionary[str, Table] = WeakValueDictionary()
+# Where else to look for a table that is not in memory. A server adds its database.
+shelves: list[Callable[[str], Table | None]] = []
+
+
+class TableId(str):
+    """Once it has found its table it keeps it, so a config is complete wherever it is copied or pickled to."""
+
+    @classmethod
+    def of(cls, table: Table) -> "TableId":
+        id = cls(table.id)
+        vars(id)["contents"] = _live.setdefault(table.id, table)
+        return id
+
+    @property
+    def contents(self) -> Table:
+        if "contents" not in vars(self):
+            found = _live.get(self) or next(filter(None, (look(str(self)) for look in shelves)), None)
+            if found is None:
+                raise Refused("data.table names no table. An unused upload expires; upload the file again.")
+            vars(self)["contents"] = found
+        table: Table = vars(self)["contents"]
+        return _live.setdefault(str(self), table)
+
+
+class _Packed(BaseModel):
+    type: Literal["|i1", "<i2", "<i4", "<f4", "<f8"]
+    bytes: Base64Bytes
+
+    def array(self) -> Array:
+        kind = np.dtype(self.type)
+        return np.frombuffer(self.bytes, kind, len(self.bytes) // kind.itemsize)
+
+
+class _SavedColumn(BaseModel):
+    name: Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
+    kind: Literal["number", "text"]
+    values: _Packed
+    labels: tuple[str, ...]
+    distinct: Annotated[int, Field(ge=0, le=limits.ROWS)]
+    bad: Annotated[int, Field(ge=0, le=limits.ROWS)]
+    is_index: bool
+    first: tuple[FiniteFloat | str | None, ...]
+
+    def column(self) -> Column:
+        fields: dict[str, Any] = dict(self)
+        fields["values"] = self.values.array()
+        return Column(**fields)
+
+
+class _Saved(BaseModel):
+    version: Literal[1]
+    name: Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
+    notes: tuple[str, ...]
+    salt: str
+    lines: _Packed
+    columns: list[_SavedColumn] = Field(min_length=1, max_length=limits.COLUMNS)
+
+
+_SAVED = TypeAdapter(_Saved)
+
+
+def restored(id: str, saved: Any) -> Table:
+    if table := _live.get(id):
+        return table
+    given = validated(_SAVED, saved)
+    columns = tuple(column.column() for column in given.columns)
+    table = Table(given.name, columns, given.lines.array(), given.notes, given.salt)
+    if not (
+        0 < table.rows <= limits.ROWS and all(_is_sound(c, table.rows) for c in columns) and table.id == id
+    ):
+        raise Refused("The run's table is damaged.")
+    return table
+
+
+def _is_sound(column: Column, rows: int) -> bool:
+    values = column.values
+    if column.kind == "number":
+        return len(values) == rows and not (np.abs(values, dtype=np.float64) > limits.LARGEST_NUMBER).any()
+    in_range = (values >= NO_LABEL) & (values < max(len(column.labels), 1))
+    return len(values) == rows and values.dtype.kind == "i" and bool(in_range.all())
