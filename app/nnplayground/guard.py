@@ -1,19 +1,21 @@
 """The one guard in front of every route, HTTP and WebSocket alike."""
 
 import re
+import socket
+from hmac import compare_digest
 from ipaddress import ip_address
 from secrets import token_hex
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nnplayground.settings import BODY, LARGE_BODY, MB, Settings
+from nnplayground.settings import BODY, LARGE_BODY, MB, Settings, is_loopback
 
-VISITOR_COOKIE = "nnplayground_visitor"
+VISITOR_COOKIE, SECRET_COOKIE = "nnplayground_visitor", "nnplayground_secret"
 _VISITOR = re.compile(r"[0-9a-f]{32}")
 _COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow
 # Plotly needs inline styles and data: images.
@@ -25,58 +27,90 @@ _DOCS_POLICY = POLICY + "; script-src 'self' 'unsafe-inline'"  # Swagger UI star
 
 
 class Guard:
-    """Refuses other sites and oversized bodies, and tells the routes who is asking."""
+    """Refuses strangers, other sites and oversized bodies, and tells the routes who is asking."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self.app, self.settings = app, settings
+        self._outside = urlsplit(settings.url or "")
+        machine = socket.gethostname().lower()
+        self._names = {settings.host, self._outside.hostname, machine, f"{machine}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         request = HTTPConnection(scope)
         limit = LARGE_BODY if scope["path"].endswith(("/weights", "/import")) else BODY
-        if refusal := self._refusal(request, limit):
-            if scope["type"] == "websocket":
-                return await send({"type": "websocket.close", "code": 1008})
-            return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
-
-        known = _VISITOR.fullmatch(request.cookies.get(VISITOR_COOKIE, ""))
-        visitor = known[0] if known else token_hex(16)
+        # A program sends "Authorization: Bearer SECRET.VISITOR" in place of the two cookies.
+        secret, _, visitor = request.headers.get("authorization", "").partition("Bearer ")[2].partition(".")
+        known = _VISITOR.fullmatch(visitor or request.cookies.get(VISITOR_COOKIE, ""))
+        request.state.visitor = known[0] if known else token_hex(16)
         # A client that keeps no cookie is a new visitor each time, so all such clients share one quota.
-        request.state.visitor, request.state.quota = visitor, visitor if known else ""
+        request.state.quota = known[0] if known else ""
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                self._add_headers(MutableHeaders(scope=message), request, bool(known))
+                self._add_headers(MutableHeaders(scope=message), request)
             await send(message)
 
+        if turned_away := self._refusal(request, secret, limit):
+            if scope["type"] == "websocket":
+                return await send({"type": "websocket.close", "code": 1008})
+            return await turned_away(scope, receive, send)
         return await RequestBodyLimitMiddleware(self.app, limit)(scope, receive, send_with_headers)
 
-    def _refusal(self, request: HTTPConnection, limit: int) -> tuple[int, str] | None:
+    def _refusal(self, request: HTTPConnection, secret: str, limit: int) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not self._is_ours(host):
-            return 403, "The Host header names another site; open the address that the server printed."
+            return _no(403, "The Host header names another site; open the address that the server printed.")
         if origin is not None and origin.partition("://")[2].lower() != host.lower():
-            return 403, "The Origin header names another site, and only the playground's own page may call."
+            return _no(
+                403, "The Origin header names another site, and only the playground's own page may call."
+            )
+        if self.settings.secret:
+            if self._is_secret(request.query_params.get("join", "")):
+                return self._welcome(request)
+            if not self._is_secret(secret or request.cookies.get(SECRET_COOKIE, "")):
+                return _no(403, "This playground is private. Open its join link, or scan its QR code.")
         if (length := request.headers.get("content-length", "")).isdigit() and int(length) > limit:
-            return 413, f"The body is {int(length) / MB:,.1f} MB; the limit is {limit // MB} MB."
+            return _no(413, f"The body is {int(length) / MB:,.1f} MB; the limit is {limit // MB} MB.")
         return None
 
     def _is_ours(self, host: str) -> bool:
-        """Another site can point its own name at this machine, but it cannot be an address or localhost."""
+        """Another site can point its own name at this machine, but it cannot be an address or one of ours."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            return name in ("localhost", self.settings.host) or ip_address(name).is_loopback
+            return is_loopback(name) or (
+                self.settings.shared and (name in self._names or bool(ip_address(name)))
+            )
         except ValueError:
             return False
 
-    def _add_headers(self, headers: MutableHeaders, request: HTTPConnection, known: bool) -> None:
+    def _is_secret(self, given: str) -> bool:
+        return compare_digest(given.encode(errors="replace"), (self.settings.secret or "").encode())
+
+    def _welcome(self, request: HTTPConnection) -> Response:
+        """Swap the join link's secret for cookies, so that it leaves the address bar."""
+        rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "join"])
+        page = quote(request.scope["path"].rpartition("/")[2])
+        response = RedirectResponse(f"./{page}{rest and '?'}{rest}", 303, {"Cache-Control": "no-store"})
+        self._set_cookie(response.headers, SECRET_COOKIE, self.settings.secret or "")
+        self._set_cookie(response.headers, VISITOR_COOKIE, request.state.visitor)
+        return response
+
+    def _add_headers(self, headers: MutableHeaders, request: HTTPConnection) -> None:
         policy = _DOCS_POLICY if request.scope["path"].endswith("/docs") else POLICY
         headers.setdefault("Content-Security-Policy", policy + "; frame-ancestors 'self'")
         headers.setdefault("Cache-Control", "no-store")
         headers["X-Content-Type-Options"], headers["Referrer-Policy"] = "nosniff", "same-origin"
         is_page = headers.get("content-type", "").startswith("text/html")
-        if is_page or (not known and request.scope["method"] == "POST"):
-            secure = "; Secure" if request.scope["scheme"] == "https" else ""
-            cookie = f"{VISITOR_COOKIE}={request.state.visitor}; Max-Age={_COOKIE_SECONDS}; Path=/"
-            headers.append("Set-Cookie", f"{cookie}; HttpOnly; SameSite=Lax{secure}")
+        if is_page or (not request.state.quota and request.scope["method"] == "POST"):
+            self._set_cookie(headers, VISITOR_COOKIE, request.state.visitor)
+
+    def _set_cookie(self, headers: MutableHeaders, name: str, value: str) -> None:
+        secure = "; Secure" if self._outside.scheme == "https" else ""
+        cookie = f"{name}={value}; Max-Age={_COOKIE_SECONDS}; Path={self._outside.path or '/'}"
+        headers.append("Set-Cookie", f"{cookie}; HttpOnly; SameSite=Lax{secure}")
+
+
+def _no(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status)

@@ -15,3 +15,14 @@ class TooMany(Problem):
 
 class Unavailable(Problem):
     status = 503
+
+
+class Moved(Unavailable):
+    """The session left this process's memory in the middle of a request, which can safely be sent again."""
+
+    def __init__(self) -> None:
+        super().__init__("The session was deleted, or has moved to another server. Try again.")
+
+
+class CannotStart(Exception):
+    """Why the server cannot run, for the person who started it."""

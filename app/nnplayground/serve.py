@@ -4,19 +4,20 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from threading import Thread
+from urllib.parse import urlsplit
 
 import uvicorn
 from sqlalchemy import URL, Engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from nnplayground import joining
+from nnplayground.problems import CannotStart
 from nnplayground.server import create_app
 from nnplayground.settings import MESSAGE, Settings
 from nnplayground.store.schema import TooNew, connect
-
-
-class CannotStart(Exception):
-    pass
 
 
 class _Server(uvicorn.Server):
@@ -27,22 +28,40 @@ class _Server(uvicorn.Server):
 
 
 def serve(settings: Settings, ports: Iterable[int], browser: bool) -> None:
-    listener = _listen(settings.host, ports)
-    config = uvicorn.Config(
-        create_app(settings, _open_database(settings)),
-        log_level="warning",
-        access_log=False,  # paths hold session ids, which are keys
-        ws_max_size=MESSAGE,
-        ws_per_message_deflate=False,  # frames are small already, and deflating them costs most of the CPU
-        timeout_graceful_shutdown=2,
-    )
-    host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    address = f"http://{host}:{listener.getsockname()[1]}/"
-    print(f"nnplayground is at {address}  (Ctrl+C stops it)", flush=True)
+    with _listen(settings.host, ports) as listener:
+        database = _shared_database(settings.database) if settings.database else _own_database(settings)
+        settings = replace(settings, secret=joining.secret_for(settings))
+        config = uvicorn.Config(
+            create_app(settings, database),
+            root_path=urlsplit(settings.url or "").path.rstrip("/"),
+            log_level="warning",
+            access_log=False,  # paths hold session ids, which are keys
+            ws_max_size=MESSAGE,
+            ws_per_message_deflate=False,  # frames are small already, and deflating them costs most of the CPU
+            timeout_graceful_shutdown=2,
+        )
+        _greet(settings, listener.getsockname()[1], browser)
+        sys.setswitchinterval(0.001)  # the event loop waits at most this long for a busy thread
+        with suppress(KeyboardInterrupt):
+            _Server(config).run([listener])
+
+
+def _greet(settings: Settings, port: int, browser: bool) -> None:
+    link, *others = joining.links(settings, port)
+    # A proxied server's output goes to a log, which is no place for the secret.
+    print(f"nnplayground is at {link.partition('?')[0] if settings.url else link}  (Ctrl+C stops it)")
+    if settings.shared and not settings.url:
+        with suppress(UnicodeEncodeError):
+            print(joining.qr_code(link), end="")
+        print(
+            "Anyone with this link can join."
+            if settings.secret
+            else "It is public: anyone who can reach it can join."
+        )
+        print(*(f"On another of this machine's networks: {other}\n" for other in others), sep="", end="")
+    sys.stdout.flush()
     if browser:
-        Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    sys.setswitchinterval(0.001)  # the event loop waits at most this long for a busy thread
-    _Server(config).run([listener])
+        Thread(target=webbrowser.open, args=(link,), daemon=True).start()
 
 
 def _listen(host: str, ports: Iterable[int]) -> socket.socket:
@@ -50,18 +69,17 @@ def _listen(host: str, ports: Iterable[int]) -> socket.socket:
     reason = ""
     for port in ports:
         try:
-            listener = socket.create_server(
-                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
-            )
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            listener = socket.create_server((host, port), family=family, backlog=2048)
         except OSError as error:
-            reason = f"Cannot listen on {host}, port {port}: {error.strerror}."
+            reason = f"Cannot listen on {host}, port {port}: {str(error.strerror).partition(' (while')[0]}."
         else:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
     raise CannotStart(f"{reason} Choose another with --port or --host.")
 
 
-def _open_database(settings: Settings) -> Engine:
+def _own_database(settings: Settings) -> Engine:
     path = settings.data_dir / "runs.sqlite3"
     try:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -72,3 +90,12 @@ def _open_database(settings: Settings) -> Engine:
         raise CannotStart(
             f"Cannot keep runs in {path}: {reason}. Choose another folder with --data-dir."
         ) from None
+
+
+def _shared_database(url: str) -> Engine:
+    try:
+        return connect(url)
+    except ImportError:
+        raise CannotStart('PostgreSQL needs an extra: pip install ".[postgresql]".') from None
+    except (SQLAlchemyError, TooNew) as error:
+        raise CannotStart(f"Cannot use the database: {getattr(error, 'orig', error)}") from None

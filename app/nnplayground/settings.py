@@ -1,6 +1,7 @@
 """How a server is set up, and its limits."""
 
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -11,16 +12,37 @@ LARGE_BODY = 160 * MB  # weights and run files, which grow with the network
 MESSAGE = 1 * MB  # on the WebSocket
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 @dataclass(frozen=True)
 class Settings:
     host: str = "127.0.0.1"
+    for_class: bool = False
+    url: str | None = None  # where a proxy shows it, such as https://school.example/playground/
+    secret: str | None = None
+    public: bool = False  # others may connect without a secret
     data_dir: Path = field(default_factory=lambda: user_data_path("nnplayground", appauthor=False))
+    database: str | None = None  # the URL of a database that several servers share
     lessons: Path | None = None  # a teacher's own
     dask: str | None = None  # the address of the scheduler that runs sweeps
-    sessions_each: int = 250  # in memory, for one visitor
-    sessions: int = 1000
+    megabits: float = 40.0  # a second, for all frames together, when shared
+
+    sessions: int = 1000  # in memory
+    sessions_each: int = 250
+    sessions_each_shared: int = 30
+    stored_each_shared: int = 200  # runs, and as many snapshots
     memory: int = 2000 * MB  # of all the sessions in memory
     train_seconds: float = 30.0
     idle_seconds: float = 600.0  # before a session leaves memory
-    save_seconds: float = 2.0  # between saves while it trains
+    save_seconds: float = 3.0  # between saves while it trains
     unnamed_days: float = 30.0  # before an unnamed run that nobody opens is deleted
+
+    @property
+    def shared(self) -> bool:
+        """Whether people at other machines can reach it."""
+        return self.for_class or bool(self.url) or not is_loopback(self.host)

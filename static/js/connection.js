@@ -21,14 +21,17 @@ export class Connection {
   #resume = false;
   #view = "";
   #store;
-  #id;
+  #path;
   #onGone;
   #leaving = new AbortController();
 
-  /** @param {Store} store @param {string} id @param {() => void} onGone Called if the session no longer exists. */
-  constructor(store, id, onGone) {
+  /**
+   * @param {Store} store @param {string} id @param {() => void} onGone Called if the session no longer exists.
+   * @param {string} [beside] A session that it trains with; a proxy then sends both to one server.
+   */
+  constructor(store, id, onGone, beside) {
     this.#store = store;
-    this.#id = id;
+    this.#path = `api/sessions/${id}/stream${beside ? `?beside=${beside}` : ""}`;
     this.#onGone = onGone;
     store.send = (command) => this.#send(command);
     // A hidden tab stops watching, so its session pauses and costs the server nothing.
@@ -67,7 +70,7 @@ export class Connection {
   }
 
   #connect() {
-    const address = new URL(`api/sessions/${this.#id}/stream`, document.baseURI);
+    const address = new URL(this.#path, document.baseURI);
     const socket = (this.#socket = new WebSocket(address.href.replace(/^http/, "ws")));
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
@@ -153,6 +156,18 @@ export class Connection {
         performance.now() - sent < PATIENCE,
     );
     this.#heldBack = unfinished ? frame : null;
-    if (!unfinished) this.#store.set({ frame });
+    if (unfinished) return;
+    // A crowded server leaves the network and the histogram out of some frames, and the last ones then stand.
+    const last = this.#store.frame;
+    if (last && !frame.arrays.tiles && String(last.units) === String(frame.units)) {
+      for (const [name, array] of Object.entries(last.arrays)) {
+        if (/^(tiles|edges|biases|places)/.test(name)) frame.arrays[name] = array;
+      }
+    }
+    if (last?.spread && !frame.spread && this.#store.state?.status === "running") {
+      frame.spread = last.spread;
+      frame.arrays.histogram = last.arrays.histogram;
+    }
+    this.#store.set({ frame });
   }
 }

@@ -53,4 +53,4 @@ for (const mount of [
 ]) {
   mount(store);
 }
-mountComparison(store, (copy, id, onGone) => new Connection(copy, id, onGone));
+mountComparison(store, (...given) => new Connection(...given));

@@ -1,43 +1,86 @@
 """The `nnplayground` command. Each other file here is a subcommand: a function with the file's name."""
 
+import re
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
+from typer import Option
 
+from nnplayground.problems import CannotStart
 from nnplayground.settings import Settings
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 _DEFAULT = Settings()
+_SHARING = "Sharing it"
+
+
+def _address(url: str | None) -> str | None:
+    if url and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~/-]*)?", url, re.ASCII):
+        raise typer.BadParameter("give the whole address, such as https://school.example/playground/")
+    return url and url.rstrip("/") + "/"
 
 
 @app.callback(invoke_without_command=True)
 def start(
     context: typer.Context,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = _DEFAULT.host,
+    host: Annotated[str | None, Option(help="The address to listen on; left out, only this machine.")] = None,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Left out, the first free port from 8000; 0 for any.")
+        int | None, Option(min=0, max=65535, help="Left out, the first free one from 8000.")
     ] = None,
-    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
-    data_dir: Annotated[Path, typer.Option(help="Where runs are saved.")] = _DEFAULT.data_dir,
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    data_dir: Annotated[Path, Option(help="Where runs are saved.")] = _DEFAULT.data_dir,
     lessons: Annotated[
-        Path | None, typer.Option(exists=True, file_okay=False, help="A folder of your own lessons.")
+        Path | None, Option(exists=True, file_okay=False, help="A folder of your own lessons.")
     ] = None,
-    dask: Annotated[str | None, typer.Option(help="A Dask scheduler's address, for experiments.")] = None,
+    dask: Annotated[str | None, Option(help="A Dask scheduler's address, for experiments.")] = None,
+    for_class: Annotated[
+        bool,
+        Option("--class", help="Listen on the network, and print a join link.", rich_help_panel=_SHARING),
+    ] = False,
+    public: Annotated[
+        bool, Option("--public", help="Let anyone join, with no secret.", rich_help_panel=_SHARING)
+    ] = False,
+    secret: Annotated[
+        str | None,
+        Option(envvar="NNPLAYGROUND_SECRET", help="The join link's secret.", rich_help_panel=_SHARING),
+    ] = None,
+    megabits: Annotated[
+        float, Option(min=0.1, help="Mbit/s for all viewers' frames together.", rich_help_panel=_SHARING)
+    ] = _DEFAULT.megabits,
+    url: Annotated[
+        str | None, Option(callback=_address, help="Its address behind a proxy.", rich_help_panel=_SHARING)
+    ] = None,
+    database: Annotated[
+        str | None,
+        Option(
+            envvar="NNPLAYGROUND_DATABASE",
+            help="A postgresql:// URL that servers share.",
+            rich_help_panel=_SHARING,
+        ),
+    ] = None,
 ) -> None:
     """Watch a feedforward network learn, and change it while it does."""
     if context.invoked_subcommand:
         return
-    from nnplayground.serve import CannotStart, serve  # slow to import, and --help does not need it
+    from nnplayground.serve import serve  # slow to import, and --help does not need it
 
+    settings = Settings(
+        host=host or ("0.0.0.0" if for_class else _DEFAULT.host),
+        for_class=for_class,
+        url=url,
+        secret=secret,
+        public=public,
+        data_dir=data_dir,
+        database=database,
+        lessons=lessons,
+        dask=dask,
+        megabits=megabits,
+    )
     try:
-        serve(
-            Settings(host=host, data_dir=data_dir, lessons=lessons, dask=dask),
-            range(8000, 8020) if port is None else [port],
-            browser,
-        )
+        serve(settings, range(8000, 8020) if port is None else [port], browser and not url)
     except CannotStart as reason:
         raise SystemExit(str(reason)) from None
 

@@ -45,9 +45,11 @@ async def fork(
 
 
 @router.post("/sessions/{id}/lockstep")
-async def lockstep(session: TheSession, step: Lockstep, hub: TheHub, request: Request) -> Compared:
+async def lockstep(
+    session: TheSession, step: Lockstep, hub: TheHub, visitor: TheVisitor, request: Request
+) -> Compared:
     """Train this session and up to three others for the same number of epochs, and name their differences."""
-    sessions = [session, *[await hub.get(id) for id in step.others]]
+    sessions = [session, *[await hub.get(id, visitor.id) for id in step.others]]
     if len(set(sessions)) < len(sessions):
         raise Refused("others names a session twice.")
     command = Train(length=Length(epochs=step.epochs))

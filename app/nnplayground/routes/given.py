@@ -1,5 +1,6 @@
 """What routes are given, and how they answer."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 import orjson
@@ -39,13 +40,6 @@ TheHub = Annotated[Hub, Depends(_hub)]
 Id = Annotated[str, Path(description="The session's id, which is also its key.")]
 
 
-async def _session(id: Id, hub: TheHub) -> Session:
-    return await hub.get(id)
-
-
-TheSession = Annotated[Session, Depends(_session)]
-
-
 class Visitor:
     def __init__(self, connection: HTTPConnection) -> None:
         self.id: str = connection.state.visitor
@@ -59,28 +53,30 @@ async def _visitor(connection: HTTPConnection) -> Visitor:
 TheVisitor = Annotated[Visitor, Depends(_visitor)]
 
 
-class Commander:
-    """Gives a command to the request's session, and answers with the state."""
-
-    def __init__(self, request: Request, session: Session, key: str | None) -> None:
-        self._request, self._session, self._key = request, session, key
-
-    async def __call__(self, command: Command) -> State:
-        command = command.model_copy(update={"id": self._key})
-        return await reply(self._session, await obey(self._session, command, self._request.is_disconnected))
+async def _session(id: Id, hub: TheHub, visitor: TheVisitor) -> Session:
+    return await hub.get(id, visitor.id)
 
 
-async def _commander(
+TheSession = Annotated[Session, Depends(_session)]
+
+
+async def _teller(
     request: Request,
     session: TheSession,
     idempotency_key: Annotated[
         Token | None, Header(description="A retry with the same key applies once.")
     ] = None,
-) -> Commander:
-    return Commander(request, session, idempotency_key)
+) -> Callable[[Command], Awaitable[State]]:
+    """Gives a command to the request's session, and answers with the state."""
+
+    async def tell(command: Command) -> State:
+        command = command.model_copy(update={"id": idempotency_key})
+        return await reply(session, await obey(session, command, request.is_disconnected))
+
+    return tell
 
 
-Tell = Annotated[Commander, Depends(_commander)]
+Tell = Annotated[Callable[[Command], Awaitable[State]], Depends(_teller)]
 
 
 def arrays_as_json(content: Any) -> Response:

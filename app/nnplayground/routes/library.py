@@ -7,6 +7,7 @@ from nnengine import runfile
 from nnengine.config import Model
 from nnengine.results import Result
 from nnplayground.routes.given import Tell, TheHub, TheSession, TheVisitor, api_router
+from nnplayground.sessions import snapshots
 from nnplayground.sessions.commands import Name, Rename
 from nnplayground.sessions.state import State
 from nnplayground.store.runs import Listed
@@ -28,6 +29,18 @@ class Shared(Result):
     """The page's address with this fragment opens a copy."""
 
 
+class Credentials(Result):
+    authorization: str | None
+    """The Authorization header with which a program acts as this visitor. Null where a session's id is enough."""
+
+
+@router.get("/visitor")
+async def credentials(hub: TheHub, visitor: TheVisitor) -> Credentials:
+    settings = hub.services.settings
+    needed = settings.shared or settings.secret
+    return Credentials(authorization=f"Bearer {settings.secret or ''}.{visitor.id}" if needed else None)
+
+
 @router.get("/sessions")
 async def own_runs(hub: TheHub, visitor: TheVisitor) -> list[Listed]:
     """The stored runs of the visitor whose cookie this request carries."""
@@ -43,14 +56,14 @@ async def name(tell: Tell, naming: Naming) -> State:
 @router.post("/sessions/{id}/share", status_code=201)
 async def share(session: TheSession, hub: TheHub, visitor: TheVisitor) -> Shared:
     """Store an exact snapshot. Its token gives no access to the session."""
-    token = await hub.share(session, visitor.id)
+    token = await snapshots.share(hub, session, visitor.id)
     return Shared(token=token, fragment=f"snapshot={token}")
 
 
 @router.post("/snapshots/{token}/open", status_code=201)
 async def open_snapshot(token: str, hub: TheHub, visitor: TheVisitor) -> State:
     """A new session that starts as a copy of the snapshot."""
-    return await (await hub.open_shared(token, visitor.id, visitor.quota)).state()
+    return await (await snapshots.open_shared(hub, token, visitor.id, visitor.quota)).state()
 
 
 @router.get("/sessions/{id}/export/json")

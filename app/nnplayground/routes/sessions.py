@@ -9,7 +9,7 @@ from nnengine.edits.operations import Edit
 from nnengine.edits.weights import Weights
 from nnengine.requests import Length, Point
 from nnengine.run import Run
-from nnplayground.routes.given import Id, Tell, TheHub, TheSession, TheVisitor, api_router
+from nnplayground.routes.given import Tell, TheHub, TheSession, TheVisitor, api_router
 from nnplayground.sessions import commands
 from nnplayground.sessions.state import State
 
@@ -44,8 +44,8 @@ async def state(session: TheSession) -> State:
 
 
 @router.delete("/{id}", status_code=204)
-async def delete(id: Id, hub: TheHub) -> None:
-    await hub.delete(id)
+async def delete(session: TheSession, hub: TheHub) -> None:
+    await hub.delete(session)
 
 
 @router.patch("/{id}", openapi_extra=_PART_OF_A_CONFIG)

@@ -8,8 +8,8 @@ from fastapi import WebSocket, WebSocketDisconnect
 from sqlalchemy.exc import SQLAlchemyError
 
 from nnengine.errors import Refused
-from nnplayground.problems import NotFound, Problem
-from nnplayground.routes.given import TheHub, session_router
+from nnplayground.problems import Moved, NotFound, Problem
+from nnplayground.routes.given import TheHub, TheVisitor, session_router
 from nnplayground.sessions.session import Session
 from nnplayground.stream.listener import Listener
 from nnplayground.stream.viewer import Viewer
@@ -25,12 +25,12 @@ class _Over(Exception):
 
 
 @router.websocket("/stream")
-async def stream(socket: WebSocket, id: str, hub: TheHub) -> None:
+async def stream(socket: WebSocket, id: str, hub: TheHub, visitor: TheVisitor) -> None:
     await socket.accept()
     code = TRY_AGAIN
     with suppress(WebSocketDisconnect, TimeoutError):
         try:
-            session = await hub.get(id)
+            session = await hub.get(id, visitor.id)
             if len(session.viewers) >= VIEWERS:
                 raise Problem(
                     f"This session has {VIEWERS} viewers, which is the limit. Share a snapshot instead."
@@ -43,7 +43,7 @@ async def stream(socket: WebSocket, id: str, hub: TheHub) -> None:
         else:
             await _watch(socket, session)
         with suppress(RuntimeError):  # the peer has closed it already
-            await asyncio.wait_for(socket.close(code), 1)
+            await asyncio.wait_for(socket.close(code), 0.5)
 
 
 async def _watch(socket: WebSocket, session: Session) -> None:
@@ -52,9 +52,14 @@ async def _watch(socket: WebSocket, session: Session) -> None:
     try:
         async with asyncio.TaskGroup() as tasks:
             listener = Listener(viewer, tasks)
-            for job in (viewer.keep_up(), listener.listen(), listener.work()):
+            for job in (
+                viewer.keep_up(),
+                listener.listen(),
+                listener.work(),
+                session.services.stopping.wait(),
+            ):
                 tasks.create_task(_then_end(job))
-    except* (_Over, WebSocketDisconnect, TimeoutError, NotFound):
+    except* (_Over, WebSocketDisconnect, TimeoutError, Moved):
         pass
     finally:
         session.viewers.discard(viewer.wake)
@@ -62,6 +67,6 @@ async def _watch(socket: WebSocket, session: Session) -> None:
             session.stop_playing()
 
 
-async def _then_end(job: Awaitable[None]) -> None:
+async def _then_end(job: Awaitable[object]) -> None:
     await job
     raise _Over

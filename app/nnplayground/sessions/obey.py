@@ -6,6 +6,7 @@ from functools import partial
 
 from nnengine.run import Run
 from nnengine.training.trainer import Goal
+from nnplayground.problems import Moved
 from nnplayground.sessions.commands import (
     ApplyEdit,
     Command,
@@ -35,6 +36,8 @@ async def obey(session: Session, command: Command, gone: Gone | None = None) -> 
         finally:
             session.announce()
     await session.save()
+    if session.closed:
+        raise Moved
     return stopped
 
 
@@ -59,7 +62,8 @@ async def _carry_out(session: Session, command: Command, gone: Gone | None) -> S
         case SetWeights():
             await change(lambda run: run.set_weights(command.weights))
         case Rename():
-            session.record.name, session.unsaved = (command.name or "").strip() or None, True
+            session.record.name = (command.name or "").strip() or None
+            session.changed()
         case SetPace():
             session.pace = command.pace
             session.unsaved |= bool(session.record.holder)
@@ -113,7 +117,7 @@ async def _change(
     def once(run: Run) -> None:
         if command.id not in session.receipts or isinstance(command, Rewind):
             apply(run)
-            session.unsaved = True
+            session.changed()
             _note(session, command)
 
     await session.read(once, then=then)

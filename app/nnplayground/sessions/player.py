@@ -21,9 +21,10 @@ def play(session: Session) -> None:
 
 async def _keep_pace(session: Session) -> None:
     task, last, owed = asyncio.current_task(), time.monotonic(), 1.0  # updates that the pace calls for
+    due = last
     try:
         while session.player is task:
-            trainer, pace, tick = session.run.trainer, session.pace, session.services.frame_seconds
+            trainer, pace, tick = session.run.trainer, session.pace, session.services.crowd.frame_seconds
             now = time.monotonic()
             rate = (pace.rate or 1e12) * (trainer.steps_per_epoch if pace.unit == "epochs" else 1)
             # A run that cannot keep up is not made to catch up later.
@@ -33,12 +34,16 @@ async def _keep_pace(session: Session) -> None:
                 cost = 3 * steps * max(trainer.batch_size, LANES) * trainer.setup.cost
                 behind = await session.slice(partial(_advance, session, task, steps), cost)
                 owed -= max(session.run.step - before, 0)
+                session.paced = not behind and session.player is task
                 if session.run.halt:
                     break
                 if behind:
                     await asyncio.sleep(0)
                     continue
-            await asyncio.sleep(tick - time.monotonic() % tick)
+            session.paced &= not session.training.locked()
+            # Sessions keep the phase that they began with, so that a class does not all wake at once.
+            due = max(due + tick, time.monotonic())
+            await asyncio.sleep(due - time.monotonic())
     finally:
         if session.player is task:
             session.stop_playing()

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -12,7 +12,8 @@ from nnengine.edits.patch import settings
 from nnengine.run import Run
 from nnengine.runfile import Snapshot
 from nnengine.training.trainer import Goal
-from nnplayground.problems import NotFound
+from nnplayground.crowd import Crowd
+from nnplayground.problems import Moved
 from nnplayground.sessions.commands import Pace
 from nnplayground.sessions.state import State, Status, describe
 from nnplayground.settings import Settings
@@ -27,7 +28,8 @@ class Services:
     settings: Settings
     workers: Workers
     store: Store
-    frame_seconds: float = 1 / 60
+    crowd: Crowd
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Session:
@@ -38,8 +40,10 @@ class Session:
         self.receipts: dict[str, Goal | None] = {
             k: g and Goal(*g) for k, g in record.session.get("receipts", [])
         }
+        self.quota: str = record.session["quota"]  # empty if its owner kept no cookie
         self.viewers: set[asyncio.Event] = set()
         self.player: asyncio.Task[None] | None = None
+        self.paced = False  # the player is keeping up, and trains once in each frame's time
         self.calls = 0  # train calls under way or waiting
         self.interruptions = 0
         self.turn = asyncio.Lock()  # held by whoever touches the run
@@ -47,9 +51,12 @@ class Session:
         self.revision = self.picture = 0  # count changes to the state, and to anything that a frame shows
         self.used = self.saved = time.monotonic()
         self.unsaved = self.closed = False
+        self.visit = not record.summary.get("about")  # nothing has changed yet
+        self.shared_as: str | None = None  # the token of a snapshot of it as it is now
         self.save_error: str | None = None
         self.size = _size(run)  # as of the last save
         self._saving = asyncio.Lock()
+        self._asker = record.owner if services.settings.shared else None
 
     @property
     def status(self) -> Status:
@@ -62,14 +69,13 @@ class Session:
         )
 
     @property
-    def busy(self) -> bool:
-        return bool(
-            self.viewers
-            or self.calls
-            or self.turn.locked()
-            or self.training.locked()
-            or self._saving.locked()
-        )
+    def can_leave(self) -> bool:
+        """Whether it can leave memory with nothing lost and nobody disturbed."""
+        locks = (self.turn, self.training, self._saving)
+        return not (self.unsaved or self.viewers or self.calls or any(lock.locked() for lock in locks))
+
+    def changed(self) -> None:
+        self.unsaved, self.visit, self.shared_as = True, False, None
 
     async def read(
         self,
@@ -80,9 +86,9 @@ class Session:
         """Call `question` with the run to itself: in a thread, unless `cost`, in products, is small."""
         async with self.turn:
             if self.closed:
-                raise NotFound("The session was closed.")
+                raise Moved
             self.used = time.monotonic()
-            answer = await self.services.workers.run(lambda: question(self.run), cost)
+            answer = await self.services.workers.run(lambda: question(self.run), cost, self._asker)
             if then:
                 then(self)
             return answer
@@ -90,8 +96,9 @@ class Session:
     async def slice(self, work: Callable[[Run], bool], cost: float = float("inf")) -> bool:
         """Give the run one turn in the training pool."""
         async with self.turn:
-            more = await self.services.workers.slice(lambda: work(self.run), cost)
-        self.unsaved, self.used = True, time.monotonic()
+            more = await self.services.workers.slice(lambda: work(self.run), cost, self._asker)
+        self.changed()
+        self.used = time.monotonic()
         self.announce(state=False)
         return more
 
@@ -115,7 +122,7 @@ class Session:
     def stop_playing(self) -> None:
         """The player finishes its slice, which anything that needs the run's turn waits for."""
         if self.player:
-            self.player = None
+            self.player, self.paced = None, False
             self.announce()
 
     def interrupt(self) -> None:
@@ -137,9 +144,14 @@ class Session:
                 return
             async with self.turn:
                 self.unsaved, snapshot = False, Snapshot(self.run)
-                self.record.summary, self.size = summary(self.run), _size(self.run)
+                self.record.summary = {"about": "", "epoch": 0} if self.visit else summary(self.run)
+                self.size = _size(self.run)
                 receipts = [[key, goal and list(goal)] for key, goal in self.receipts.items()]
-                self.record.session = {"pace": self.pace.model_dump(), "receipts": receipts}
+                self.record.session = {
+                    "quota": self.quota,
+                    "pace": self.pace.model_dump(),
+                    "receipts": receipts,
+                }
             if self.closed:  # deleted while this waited for its turn
                 return
             error = None

@@ -2,18 +2,20 @@
 
 import asyncio
 import json
+import time
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
 from nnengine.config import Model
 from nnengine.errors import Refused, validated
-from nnplayground.problems import Problem
+from nnplayground.problems import Moved, Problem
 from nnplayground.sessions.commands import Command, Reset, Train
 from nnplayground.sessions.obey import obey
 from nnplayground.stream.frames import View
 from nnplayground.stream.viewer import Viewer
 
+RATE, BURST = 300, 30  # messages a second, and at once, so that a flood cannot take the event loop
 WAITING = 64  # commands; beyond this the socket is not read, which slows the sender down
 
 
@@ -31,10 +33,12 @@ class Listener:
         self._viewer, self._tasks = viewer, tasks
         self._commands: asyncio.Queue[Command] = asyncio.Queue(WAITING)
         self._trainings = asyncio.Semaphore(WAITING)
+        self._next_due = 0.0
 
     async def listen(self) -> None:
         """Return when the peer leaves."""
         while (message := await self._viewer.socket.receive())["type"] != "websocket.disconnect":
+            await self._keep_to_the_rate()
             given = None
             try:
                 given = _parsed(message.get("text"))
@@ -48,6 +52,12 @@ class Listener:
             except Refused as refusal:
                 id = given.get("id") if isinstance(given, dict) else None
                 await self._refuse(id if isinstance(id, str) and id.isascii() else None, refusal)
+
+    async def _keep_to_the_rate(self) -> None:
+        now = time.monotonic()
+        self._next_due = max(self._next_due, now - BURST / RATE) + 1 / RATE
+        if self._next_due > now:
+            await asyncio.sleep(self._next_due - now)
 
     async def work(self) -> None:
         while True:
@@ -64,6 +74,8 @@ class Listener:
     async def _answer(self, command: Command) -> None:
         try:
             stopped = await obey(self._viewer.session, command)
+        except Moved:
+            raise  # the socket closes unanswered, and the client sends the command again
         except (Refused, Problem) as refusal:
             await self._refuse(command.id, refusal)
         else:

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 from fastapi import WebSocket
 
+from nnengine.config import PointData
 from nnengine.run import Run
 from nnengine.views.scene import scene
 from nnplayground.sessions.session import Session
@@ -15,25 +16,29 @@ from nnplayground.typeset import mathml
 
 UNACKNOWLEDGED = 2
 SEND_SECONDS = 10  # a peer that takes nothing for this long is dropped
-_POINTS = {"config": {"data": {"inputs", "targets"}}}
+_POINTS = {"config": {"data": {"inputs", "targets", "held"}}}
+_RESOLUTIONS = (160, 44, 32)  # at most, for each degree of Crowd.thinning
 
 
 class Viewer:
     def __init__(self, socket: WebSocket, session: Session) -> None:
         self.socket, self.session = socket, session
         self.wake = asyncio.Event()
-        self._framer = Framer()
-        self._in_flight = 0
+        self._view, self._framer = View(), Framer()
+        self._in_flight = self._frames = 0
         self._revision = self._picture = -1
         self._features: object = None
         self._informing = asyncio.Lock()
 
     def acknowledge(self) -> None:
         self._in_flight = max(self._in_flight - 1, 0)
-        self.wake.set()
+        if self._picture != self.session.picture:
+            self.wake.set()
 
     def show(self, view: View) -> None:
-        self._framer.view, self._picture = view, -1
+        if view.slice != self._view.slice:
+            self._features, self._revision = None, -1
+        self._view, self._picture, self._frames = view, -1, 0
         self.wake.set()
 
     async def send(self, event: dict[str, Any] | bytes) -> None:
@@ -49,44 +54,64 @@ class Viewer:
             session = self.session
             if self._revision == session.revision:
                 return
-            self._revision = session.revision
+            self._revision, self._frames = session.revision, 0
             if self._features is not session.run.setup.features:
                 await self.send(await session.read(self._scene))
             state = await session.state(watched=True)
-            await self.send({"type": "state", **state.model_dump(exclude=_POINTS)})
+            unsent = _POINTS if isinstance(state.config.data, PointData) else None
+            await self.send({"type": "state", **state.model_dump(exclude=unsent)})
 
     async def keep_up(self) -> None:
         """Return when the session closes."""
         session = self.session
         while not session.closed:
             self.wake.clear()
-            await self.inform()
+            if self._revision != session.revision:
+                await self.inform()
             if self._picture != session.picture and self._in_flight < UNACKNOWLEDGED:
                 await self._send_frame()
             else:
                 await self.wake.wait()
 
     async def _send_frame(self) -> None:
-        session, running = self.session, self.session.status == "running"
+        session, crowd, running = self.session, self.session.services.crowd, self.session.status == "running"
+        self._framer.view = self._thinned(crowd.thinning if running else min(crowd.thinning, 1), running)
         self._picture, busy = session.picture, 0.0
 
         def make(run: Run) -> bytes:
             nonlocal busy
-            began = time.monotonic()
+            began = time.thread_time()
             frame = self._framer.frame(run, running)
-            busy = time.monotonic() - began
+            busy = time.thread_time() - began
             return frame
 
-        began, tick = time.monotonic(), session.services.frame_seconds
+        began = time.monotonic()
         frame = await session.read(make, self._framer.cost(session.run, running))
-        self._in_flight += 1
+        self._in_flight, self._frames = self._in_flight + 1, self._frames + 1
+        crowd.frames, crowd.bytes_sent = crowd.frames + 1, crowd.bytes_sent + len(frame)
         await self.send(frame)
-        # Wait for the next tick; or longer, so that frames take at most a third of the run's time.
-        await asyncio.sleep(max((began // tick + 1) * tick - time.monotonic() + 0.001, 2 * busy * running))
+        # Frames take at most a third of a run's time, and no more than this viewer's share of the network.
+        rest = max(2 * busy * running, began + len(frame) / crowd.bytes_each - time.monotonic())
+        # The player's own ticks pace the frames, unless it is running behind and so announces every slice.
+        if not session.paced:
+            rest = max(rest, began + crowd.frame_seconds - time.monotonic())
+        if rest > 0.002:
+            await asyncio.sleep(rest)
+
+    def _thinned(self, thinning: int, running: bool) -> View:
+        """In a crowd, the network and the histogram come only in some frames; the page keeps the last ones."""
+        view = self._view
+        if not thinning:
+            return view
+        changes: dict[str, Any] = {"resolution": min(view.resolution, _RESOLUTIONS[thinning])}
+        if running and self._frames:
+            changes["network"] = view.network and self._frames % (thinning + 1) == 0
+            changes["spread"] = view.spread and self._frames % 6 == 1
+        return view.model_copy(update=changes)
 
     def _scene(self, run: Run) -> dict[str, Any]:
         self._features = run.setup.features
-        event = {"type": "scene", **scene(run.setup).model_dump()}
+        event = {"type": "scene", **scene(run.setup, self._view.slice).model_dump()}
         for feature in event["features"]:
             feature["mathml"] = mathml(feature["latex"])
         return event

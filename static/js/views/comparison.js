@@ -16,7 +16,7 @@ const TICK = 50; // ms between steps
 
 /** @typedef {{id: string, copy: Store, pane: HTMLElement, connection: Connection}} Member */
 
-/** @param {Store} store @param {(copy: Store, id: string, onGone: () => void) => Connection} connect */
+/** @param {Store} store @param {(...given: ConstructorParameters<typeof Connection>) => Connection} connect */
 export function mountComparison(store, connect) {
   const toggle = find("#compare-button");
   const add = find("#add-copy", HTMLButtonElement);
@@ -101,8 +101,15 @@ export function mountComparison(store, connect) {
       throw error;
     });
     const [copy, pane] = [new Store(), stamp("pane")];
-    const member = { id, copy, pane, connection: connect(copy, id, () => leave(member, false)) };
-    member.connection.show({ network: false, spread: false, resolution: 48 });
+    copy.slice = store.slice;
+    /** @type {Member} */
+    const member = {
+      id,
+      copy,
+      pane,
+      connection: connect(copy, id, () => leave(member, false), members[0]?.id),
+    };
+    member.connection.show({ network: false, spread: false, resolution: 48, slice: store.slice });
     members.push(member);
     find("#panes").append(pane);
     new Plot(find("canvas", HTMLCanvasElement, pane), copy);

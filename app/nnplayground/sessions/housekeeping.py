@@ -1,0 +1,58 @@
+"""What the server does by the clock."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from nnplayground.sessions.hub import Hub
+
+_DAY = 86_400
+_BEAT = 0.2  # seconds
+log = logging.getLogger("nnplayground")
+
+
+async def keep_house(hub: Hub) -> None:
+    await asyncio.gather(_mind_sessions(hub), _every(2, hub, _find_moved), _every(_DAY / 24, hub, _expire))
+
+
+async def _mind_sessions(hub: Hub) -> None:
+    """Share out the frames, save what trains, and let go of what is idle."""
+    settings = hub.services.settings
+    while True:
+        due = time.monotonic() + _BEAT
+        await asyncio.sleep(_BEAT)
+        now, sessions = time.monotonic(), list(hub.sessions.values())
+        hub.services.crowd.review(sum(len(s.viewers) for s in sessions if s.status == "running"), now - due)
+        unsaved = sorted(
+            (session for session in sessions if session.unsaved), key=lambda session: session.saved
+        )
+        # A class that presses Play together is saved a few at a time, and not all in one beat.
+        share = int(len(unsaved) * _BEAT / settings.save_seconds) + 1
+        for n, session in enumerate(unsaved):
+            if now - session.saved > settings.save_seconds * (0.7 if n < share else 1):
+                session.save_soon()
+        for session in sessions:
+            if session.closed or (now - session.used > settings.idle_seconds and session.can_leave):
+                hub.forget(session)
+
+
+async def _every(seconds: float, hub: Hub, chore: Callable[[Hub], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore(hub)
+        except SQLAlchemyError as error:
+            log.warning("The database failed: %s", getattr(error, "orig", error))
+            await asyncio.sleep(30)
+        await asyncio.sleep(seconds)
+
+
+async def _find_moved(hub: Hub) -> None:
+    await hub.let_go_of_moved(list(hub.sessions.values()))
+
+
+async def _expire(hub: Hub) -> None:
+    before, in_use = time.time() - hub.services.settings.unnamed_days * _DAY, list(hub.sessions)
+    await hub.services.workers.store(lambda: hub.services.store.expire(before, in_use))
