@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 from websockets.sync.client import connect
 
+SECRET = "NNPLAYGROUND_SECRET"
 # The command has no flags for limits, so a test that lowers one starts the server from this.
 _WITH_SETTINGS = """
 import json, pathlib, sys
@@ -54,8 +55,11 @@ class Server:
         )
         self.greeting = self.process.stdout.readline()
         found = re.search(r"http://\S+?:(\d+)/", self.greeting)
-        assert found, self.stop()
-        self.port = int(found[1])
+        assert self.greeting, self.stop()
+        self.port = self.port or int(found[1])
+        self.secret = "".join(re.findall(r"join=(\S+)", self.greeting)) or self._popen.get("env", {}).get(
+            SECRET
+        )
         self.url = f"http://127.0.0.1:{self.port}"
         deadline = time.monotonic() + 300
         with self.client() as client:
@@ -76,7 +80,13 @@ class Server:
             self._errors.seek(0)
             return self._errors.read()
 
+    def metrics(self):
+        with self.client() as client:
+            lines = client.get(f"{self.url}/metrics").text.splitlines()
+        return {name: float(value) for name, value in (line.split() for line in lines if line[0] != "#")}
+
     def client(self, **options):
+        options.setdefault("headers", {"Authorization": f"Bearer {self.secret}"} if self.secret else {})
         return httpx.Client(base_url=f"{self.url}/api", timeout=120, trust_env=False, **options)
 
     def stream(self, id, **options):
