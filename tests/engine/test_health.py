@@ -45,7 +45,7 @@ SICK = {
     ),
     "no hidden layer on the circle": ("stalled", {"layers": []}, 200),
     "a crushing penalty": ("stalled", {"training": {"l1": 0.3}}, 200),
-    "a rate that bounces": ("stalled", {"training": {"learning_rate": 3}}, 500),
+    "a rate that bounces": ("stalled", {"training": {"learning_rate": 3}, "init": {"seed": 2}}, 500),
     "the start": ("untrained", {}, 0),
     "the early fall": ("learning", {}, 60),
     "a solved problem": ("converged", {}, 2000),
