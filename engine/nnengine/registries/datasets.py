@@ -187,7 +187,7 @@ def _skewed_truth(x: Array, noise: float) -> dict[str, Array]:
 
 
 @_dataset(
-    "Skewed noise",
+    "Skewed",
     "Noise with a long upper tail, so that the mean lies above the median.",
     classes=0,
     inputs=1,
