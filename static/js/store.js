@@ -26,8 +26,10 @@ export class Store {
   part = "";
   /** @type {Example | null} The point that the tabs work through. With null, it is the first training point. */
   example = null;
-  /** @type {{rows?: number[], input?: number[], target?: number} | null} What a tab lights up on the plot. */
-  lit = null;
+  /** @type {number[]} Rows of the data that a tab lights up on the plot. */
+  lit = [];
+  /** How many the matrices show. */
+  decimals = 3;
   /** @type {Flow | null} The stage of back-propagation that the diagram acts out. */
   flow = null;
   /** @type {{dead: number[], twins: number[][]}[]} What the Health tab marks on each hidden layer. */
@@ -64,6 +66,11 @@ export class Store {
   #watchers = [];
   /** @type {Set<() => void>} */
   #due = new Set();
+
+  /** The open part, or the tab if it has none. */
+  get view() {
+    return this.part || this.tab;
+  }
 
   /** @param {Partial<Store>} changes */
   set(changes) {

@@ -16,6 +16,7 @@
 /**
  * @typedef {object} Network
  * @property {"classification" | "regression"} task
+ * @property {(number | string)[]} classes
  * @property {string} output
  * @property {string} loss
  * @property {number} parameters
@@ -49,10 +50,11 @@
  * @property {string} link
  */
 /** @typedef {{inputs: number[][], targets: number[], rows: number[], total: number}} Points */
-/** @typedef {{name: string, mathml: string, columns: number[], tile: number[]}} Feature */
+/** @typedef {{name: string, label: string, mathml: string, columns: number[], tile: number[]}} Feature */
 /**
  * @typedef {object} Scene
  * @property {string[]} variables
+ * @property {{name: string, low: number, high: number, at: number}[]} inputs
  * @property {string} target
  * @property {[number, number][]} bounds
  * @property {[number, number]} target_range
@@ -86,8 +88,15 @@
  * @property {Record<string, Tensor>} arrays
  */
 /** @typedef {{layer: number, unit: number | null, input: number | null}} Place A layer, a unit or an edge. */
-/** @typedef {{row: number} | {input: number[], target?: number | string}} Example A row of the data, or any point. */
-/** @typedef {{layer: number, along: "edges" | "units", back: boolean, values: (number | null)[]}} Flow */
+/** @typedef {{row?: number, input?: number[], target?: number | string}} Example A row of the data, or any point. */
+/**
+ * @typedef {object} Flow
+ * @property {number} layer
+ * @property {boolean} edges Whether it runs along the edges into the layer.
+ * @property {boolean} back
+ * @property {number} [source] Only the edges from this unit.
+ * @property {{layer: number, name: string, values: (number | null)[]}} [labels] Numbers to write beside units.
+ */
 /** @typedef {{type: string, [field: string]: unknown}} Command */
 
 export {};

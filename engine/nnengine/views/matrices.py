@@ -59,6 +59,8 @@ class Collapsed(Result):
 
     linear: bool
     """Whether every hidden layer is linear."""
+    factors: list[Table]
+    """Each layer's own W: at most its first 32 rows and columns."""
     W: Table
     b: Numbers
     largest_difference: float
@@ -115,4 +117,7 @@ def collapsed(run: Reading) -> Collapsed:
     X = setup.X[affordable(setup, setup.dataset.train, _BUDGET / 4, 1000)]
     gap = W @ X.T + b[:, None] - run.trainer.probe.layer(X, -1, "Z")
     linear = all(activation.name == "linear" for activation in setup.activations)
-    return Collapsed(linear=linear, W=W.copy(), b=b.copy(), largest_difference=np.abs(gap).max())
+    factors = [layer.W[:SHOWN, :SHOWN].copy() for layer in setup.layout.split(run.trainer.theta)]
+    return Collapsed(
+        linear=linear, factors=factors, W=W.copy(), b=b.copy(), largest_difference=np.abs(gap).max()
+    )

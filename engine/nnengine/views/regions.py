@@ -41,6 +41,8 @@ class Regions(Result):
     """Of the first layer's first 32 units."""
     count: int | None
     """The areas in which every unit keeps to one piece. Null unless the network is piecewise linear."""
+    piecewise: bool
+    """Whether every activation is piecewise linear. Regions also need features that are linear in the inputs."""
     exact: bool
     """False where there are too many to finish, and `count` is only those found so far."""
     by_layer: list[int]
@@ -83,10 +85,12 @@ def regions(run: Reading, area: Area | None = None, **fields: Any) -> Regions:
     straight = _is_affine(sample.corners, features(sample))
     mesh = unshaded(1 if straight else int(np.clip(np.sqrt(5 * _BUDGET / setup.cost), 6, _MESH)))
     lines = _lines(with_z(mesh, 0), setup.layout.layers[0]["pieces"])
-    if not (straight and all(activation.piecewise_linear for activation in setup.activations)):
+    piecewise = all(activation.piecewise_linear for activation in setup.activations)
+    if not (straight and piecewise):
         nothing = np.zeros(0)
         return Regions(
             lines=lines,
+            piecewise=piecewise,
             count=None,
             exact=True,
             by_layer=[],
@@ -114,6 +118,7 @@ def regions(run: Reading, area: Area | None = None, **fields: Any) -> Regions:
         by_layer.append(len(cells.sizes))
     return Regions(
         lines=lines,
+        piecewise=piecewise,
         count=len(cells.sizes),
         exact=exact,
         by_layer=by_layer,

@@ -42,8 +42,11 @@ export class Axes {
     context.beginPath();
     context.rect(this.box.x, this.box.y, this.box.width, this.box.height);
     context.clip();
-    draw();
-    context.restore();
+    try {
+      draw();
+    } finally {
+      context.restore();
+    }
   }
 
   /** @param {CanvasRenderingContext2D} context @param {string} xTitle @param {string} yTitle */
@@ -55,7 +58,7 @@ export class Axes {
     context.fillStyle = colour("muted");
     context.textBaseline = "middle";
     context.textAlign = "right";
-    for (const tick of ticks(this.yRange, height / 45))
+    for (const tick of yTitle ? ticks(this.yRange, height / 45) : [])
       context.fillText(label(tick), x - 4, this.y(tick), 24);
     context.textAlign = "center";
     for (const tick of ticks(this.xRange, width / 45))

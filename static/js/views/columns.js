@@ -42,10 +42,25 @@ export function mountColumns(store) {
     for (const [l, column] of findAll(".column:not(.inputs)").entries())
       updateColumn(store, state, column, l);
   });
+  store.watch(["state", "hover", "ailing"], () => markUnits(store));
   store.watch(["scene", "theme"], () => {
     if (!columns.firstElementChild) columns.append(stamp("input-column"));
     if (store.scene) showFeatures(store, store.scene, find(".inputs .units"));
   });
+}
+
+/** What another view points at, and what the Health tab has found. @param {Store} store */
+function markUnits({ hover, ailing }) {
+  for (const [l, column] of findAll(".column:not(.inputs)").entries()) {
+    const { dead = [], twins = [] } = ailing[l] ?? {};
+    for (const [unit, button] of findAll(".unit", HTMLElement, column).entries()) {
+      const group = twins.findIndex((units) => units.includes(unit));
+      const twin = group < 0 ? "" : `=${twins.length > 1 ? group + 1 : ""}`;
+      button.classList.toggle("lit", hover?.layer === l && hover.unit === unit);
+      button.dataset.ailment = dead.includes(unit) ? "✕" : twin;
+      button.ariaDescription = dead.includes(unit) ? "Dead" : twin && "Identical to another unit";
+    }
+  }
 }
 
 /** @param {Store} store @param {State} state */
@@ -140,13 +155,13 @@ function showFeatures(store, scene, list) {
 }
 
 /** @param {Store} store @param {Scene} scene @param {Feature} feature */
-function featureButton(store, scene, { name, mathml, columns, tile }) {
+function featureButton(store, scene, { name, label, mathml, columns, tile }) {
   const button = stamp("feature");
   button.ariaLabel = `Input ${name}`;
-  button.title = `${name === "rbf" ? "A grid of bumps" : name}: ${button.title.toLowerCase()}`;
+  button.title = `${name === "rbf" ? "A grid of bumps" : label ? `${label} (${name})` : name}: ${button.title.toLowerCase()}`;
   button.ariaPressed = String(columns.length > 0);
   button.dataset.control = `features ${name}`;
-  find(".name", HTMLElement, button).append(math(mathml));
+  find(".name", HTMLElement, button).append(label || math(mathml));
   button.onclick = () => {
     const used = store.state?.config.features ?? [];
     const features = used.includes(name) ? used.filter((other) => other !== name) : [...used, name];

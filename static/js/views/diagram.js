@@ -4,13 +4,15 @@
 /** @import { Store } from "../store.js" */
 /** @import { Place, Scene } from "../types.js" */
 import { Surface } from "../draw/canvas.js";
-import { find, findAll, say } from "../draw/dom.js";
+import { find, findAll, say, whenChanged } from "../draw/dom.js";
+import { carries, drawFlow } from "../draw/flow.js";
 import { inputName, short } from "../draw/format.js";
 import { classColour, colour } from "../draw/palette.js";
 import { drawTiles } from "../draw/tiles.js";
 import { agree, edgesOf } from "../frames.js";
 
 const HEAD_AND_FOOT = 60; // px of a column that its units cannot use
+const FLOW_TIME = 900; // ms
 
 /** @typedef {{boxes: Box[], left: number, right: number, compact: boolean}} Column */
 /** @typedef {Edge & {x0: number, y0: number, x1: number, y1: number}} Wire */
@@ -24,6 +26,10 @@ export function mountDiagram(store) {
   let columns = null;
   /** @type {Wire[]} */
   let wires = [];
+  let flowBegan = 0;
+  const restartFlow = whenChanged(() => {
+    flowBegan = matchMedia("(prefers-reduced-motion: reduce)").matches ? -Infinity : performance.now();
+  });
 
   function remeasure() {
     diagram.style.setProperty("--room", `${surface.height - HEAD_AND_FOOT}px`);
@@ -32,7 +38,7 @@ export function mountDiagram(store) {
   }
 
   function draw() {
-    const { frame, state, scene, hover, selection } = store;
+    const { frame, state, scene, hover, selection, flow } = store;
     if (!frame?.arrays.tiles || !state || !scene || !agree(frame, state) || !surface.width) return;
     const placed = (columns ??= measure(diagram, scene));
     wires = edgesOf(frame, state).flatMap((edge) => wire(edge, placed));
@@ -40,7 +46,12 @@ export function mountDiagram(store) {
     for (const each of wires) {
       const cut = state.network.layers[each.layer].cut.some(([u, i]) => u === each.unit && i === each.input);
       const lit = [hover, selection].some((place) => isEdge(place, each));
-      drawWire(context, each, cut, lit, wires.length > 150);
+      drawWire(context, each, {
+        cut,
+        lit,
+        crowded: wires.length > 150,
+        faded: !!flow && !carries(flow, each),
+      });
     }
     context.globalAlpha = 1;
     context.setLineDash([]);
@@ -62,14 +73,29 @@ export function mountDiagram(store) {
       if (!compact) context.fillText(`b ${bias(biases[n])}`, box.x + box.width / 2, box.y + box.height + 11);
     }
 
+    restartFlow(flow && { ...flow, labels: [flow.labels?.layer, flow.labels?.name] });
+    if (flow) {
+      const progress = Math.min((performance.now() - flowBegan) / FLOW_TIME, 1);
+      const tiles = placed.slice(1).map(({ boxes }) => boxes);
+      drawFlow(
+        context,
+        flow,
+        wires.filter((each) => carries(flow, each)),
+        tiles,
+        progress,
+      );
+      if (progress < 1) store.soon(draw);
+    }
+
     const edge = wires.find((each) => isEdge(hover, each));
     const tile = units.findIndex(
       ({ layer, unit }) => hover?.input === null && hover.layer === layer && hover.unit === unit,
     );
     reading.hidden = !edge && !units[tile]?.compact;
-    if (edge)
+    if (edge) {
       say(reading, `weight from ${inputName(scene, edge.layer, edge.input)}: ${short(edge.weight, 4)}`);
-    else if (!reading.hidden) {
+      if (!diagram.matches(":hover")) point((edge.x0 + edge.x1) / 2, (edge.y0 + edge.y1) / 2);
+    } else if (!reading.hidden) {
       say(reading, `bias ${short(biases[tile], 4)}`);
       point(units[tile].box.x + units[tile].box.width / 2, units[tile].box.y);
     }
@@ -110,7 +136,7 @@ export function mountDiagram(store) {
     columns = null;
     draw();
   });
-  store.watch(["frame", "hover", "selection", "theme"], draw);
+  store.watch(["frame", "hover", "selection", "theme", "flow"], draw);
 }
 
 /** @param {HTMLElement} diagram @param {Scene} scene @returns {Column[]} */
@@ -146,14 +172,15 @@ function wire(edge, columns) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context @param {Wire} wire @param {boolean} cut @param {boolean} lit
- * @param {boolean} crowded
+ * @param {CanvasRenderingContext2D} context @param {Wire} wire
+ * @param {Record<"cut" | "lit" | "crowded" | "faded", boolean>} style
  */
-function drawWire(context, { x0, y0, x1, y1, weight }, cut, lit, crowded) {
+function drawWire(context, { x0, y0, x1, y1, weight }, { cut, lit, crowded, faded }) {
   const size = Math.tanh(Math.abs(weight) / 2.5);
   context.setLineDash(cut ? [2, 4] : []);
   context.strokeStyle = lit ? colour("text") : weight ? classColour(Number(weight > 0)) : colour("muted");
   context.globalAlpha = lit || cut ? 1 : weight ? 0.25 + 0.65 * size : 0.2;
+  if (faded && !lit) context.globalAlpha *= 0.25;
   context.lineWidth = crowded && size < 0.4 ? 1 : 1 + (crowded ? 2 : 4.5) * size;
   context.beginPath();
   context.moveTo(x0, y0);

@@ -1,0 +1,148 @@
+/** A chart on a canvas, for what changes too often for Plotly, or is drawn on by hand. */
+/** @import { Scene } from "../types.js" */
+import { Axes } from "./axes.js";
+import { Surface } from "./canvas.js";
+import { find } from "./dom.js";
+import { drawMark } from "./marks.js";
+import { classColour, colour, signColour } from "./palette.js";
+import { TRUTHS } from "./plot.js";
+import { plotted } from "./strokes.js";
+
+/** @typedef {(number | null)[]} Series Null leaves a gap. */
+/** @typedef {{colour: string, width?: number, dash?: number[], alpha?: number}} Stroke */
+/** @typedef {{x: number[], y: number[], titles: string[], square?: boolean}} Frame The ranges of its axes. */
+
+export class Sketch {
+  /** @type {Axes} */
+  axes = new Axes({ width: 0, height: 0 }, [0, 1], [0, 1], false);
+
+  /** @param {string | HTMLCanvasElement} canvas @param {() => void} [redraw] It is called after each resize. */
+  constructor(canvas, redraw) {
+    this.canvas = typeof canvas === "string" ? find(canvas, HTMLCanvasElement) : canvas;
+    this.surface = new Surface(this.canvas, redraw);
+    this.context = this.surface.context;
+  }
+
+  /** Wipes the canvas, draws the axes, and calls `paint` inside them. @param {Frame} frame @param {() => void} paint */
+  draw({ x, y, titles, square = false }, paint) {
+    if (!this.surface.width) return;
+    this.axes = new Axes(this.surface, x, y, square);
+    this.axes.draw(this.surface.cleared(), titles[0], titles[1]);
+    this.axes.within(this.context, paint);
+  }
+
+  /** @param {Series} xs @param {Series} ys @param {Stroke} stroke */
+  line(xs, ys, stroke) {
+    this.lines([xs.map((x, n) => [x, ys[n]])], stroke);
+  }
+
+  /** @param {Series[][]} lines Each is a list of places. @param {Stroke} stroke */
+  lines(lines, stroke) {
+    strokeLines(this.context, this.axes, lines, stroke);
+  }
+
+  /** A level line across the chart. @param {number} y @param {Stroke} [stroke] */
+  rule(y, stroke = { colour: colour("line"), width: 1 }) {
+    this.line(this.axes.xRange, [y, y], stroke);
+  }
+
+  /** Points, marked as on the output plot. @param {Scene} scene @param {Series[]} places @param {number[]} targets */
+  points(scene, places, targets, radius = targets.length < 20 ? 5 : 2.6) {
+    const [low, high] = scene.target_range;
+    for (const [n, [x, y]] of places.entries()) {
+      if (x === null || y === null) continue;
+      const target = targets[n];
+      const style = scene.classes.length
+        ? { kind: target, fill: classColour(target) }
+        : { kind: 1, fill: signColour((2 * target - low - high) / (high - low)), edge: colour("muted") };
+      drawMark(this.context, this.axes.x(x), this.axes.y(y), { ...style, radius });
+    }
+  }
+
+  /** Small grey dots. @param {Series[]} places */
+  dots(places) {
+    this.context.fillStyle = `${colour("muted")}70`;
+    for (const [x, y] of places)
+      if (x !== null && y !== null)
+        this.context.fillRect(this.axes.x(x) - 1.25, this.axes.y(y) - 1.25, 2.5, 2.5);
+  }
+
+  /** A one-input set: its training points, and the curves that it was drawn from. @param {Scene} scene */
+  oneInput(scene) {
+    this.dots(trainingPlaces(scene));
+    for (const [name, values] of Object.entries(scene.truth)) {
+      const stroke = { colour: colour(TRUTHS[name].colour), dash: TRUTHS[name].dash, width: 1.5 };
+      this.line(steps(scene.bounds[0], values.length), values, stroke);
+    }
+  }
+
+  /** Text on a patch of the surface. @param {string} text @param {number} x @param {number} y @param {string} ink */
+  label(text, x, y, ink) {
+    const { context, axes } = this;
+    const width = Math.min(context.measureText(text).width, 90);
+    context.fillStyle = colour("surface");
+    context.fillRect(axes.x(x) - width / 2 - 2, axes.y(y) - 7, width + 4, 14);
+    Object.assign(context, { fillStyle: ink, textAlign: "center", textBaseline: "middle" });
+    context.fillText(text, axes.x(x), axes.y(y), width);
+  }
+
+  /** @param {number} x @param {number} y @param {{radius: number, fill: string, edge: string}} style */
+  handle(x, y, { radius, fill, edge }) {
+    const { context, axes } = this;
+    context.beginPath();
+    context.arc(axes.x(x), axes.y(y), radius, 0, 2 * Math.PI);
+    Object.assign(context, { fillStyle: fill, strokeStyle: edge, lineWidth: 2 });
+    context.fill();
+    context.stroke();
+  }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Axes} axes @param {Series[][]} lines @param {Stroke} stroke */
+export function strokeLines(context, axes, lines, { colour, width = 2, dash = [], alpha = 1 }) {
+  /** @param {number} pixel */
+  const near = (pixel) => Math.max(-1e4, Math.min(pixel, 1e4));
+  context.save();
+  Object.assign(context, { strokeStyle: colour, lineWidth: width, lineJoin: "round", globalAlpha: alpha });
+  context.setLineDash(dash);
+  context.beginPath();
+  for (const line of lines) {
+    let down = false;
+    for (const [x, y] of line) {
+      if (x !== null && y !== null) context[down ? "lineTo" : "moveTo"](near(axes.x(x)), near(axes.y(y)));
+      down = x !== null && y !== null;
+    }
+  }
+  context.stroke();
+  context.restore();
+}
+
+/** @param {Scene} scene */
+export const trainingPlaces = (scene) =>
+  scene.train.inputs.map((inputs, n) => plotted(scene, inputs, scene.train.targets[n]));
+
+/** The output plot's own axes. @param {Scene} scene @returns {Frame} */
+export function plotFrame({ bounds, variables, classes, target, target_range }) {
+  const y = bounds[1] ?? extent(classes.length ? [0, 1] : target_range, 0.2);
+  return { x: bounds[0], y, titles: [variables[0], variables[1] ?? target], square: bounds.length === 2 };
+}
+
+/** Even steps over a range, ends included. @param {number[]} range @param {number} length */
+export const steps = ([low, high], length) =>
+  Array.from({ length }, (_, n) => low + ((high - low) * n) / (length - 1));
+
+/** A range that holds some values, with a margin. @param {Series} values */
+export function extent(values, margin = 0.06) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  if (low > high) return [-1, 1];
+  const size = Math.max(-low, high);
+  const room = high - low > 1e-9 * size ? margin * (high - low) : size || 1;
+  return [low - room, high + room];
+}
+
+/** An entry of a legend. @param {HTMLElement} element @param {string} ink @param {string} [style] */
+export function keyed(element, ink, style = "solid") {
+  element.classList.add("keyed", style);
+  element.style.setProperty("--key", ink);
+  return element;
+}

@@ -1,0 +1,262 @@
+/** The stages of back-propagation: what each says, its equations, and what the diagram acts out. */
+/** @import { Flow, State } from "../types.js" */
+/** @import { Line } from "./equations.js" */
+/** @import { Block } from "./matrix.js" */
+import { short } from "./format.js";
+import { letters, result } from "./letters.js";
+import { column, transposed } from "./matrix.js";
+
+/** @typedef {"z" | "a" | "loss" | "top" | "dW" | "da" | "dz" | "update"} Kind */
+/** @typedef {{kind: Kind, layer: number, symbol: string}} Stage */
+/**
+ * One layer's working, from POST backprop.
+ * @typedef {Record<"z" | "a" | "b" | "below" | "slope" | "da" | "dz" | "db" | "dz_above" | "b_after", number[]>
+ *   & Record<"W" | "dW" | "onward" | "jacobian" | "W_after", number[][]>
+ *   & {point: {row: number | null, y: number[]}, layer: number, loss: number, loss_after: number}
+ *   & {dalpha: number[] | null, differences: {da: number[], dz: number[], dW: number[][], dalpha: number[]}}} Working
+ */
+/** @typedef {{title: string, words: string, lines: Line[], flow: Flow | null}} Telling */
+/** @typedef {ReturnType<typeof letters>} Letters */
+
+/** @param {number} last The output layer. @returns {Stage[]} */
+export function stagesFor(last) {
+  const layers = Array.from({ length: last + 1 }, (_, layer) => layer);
+  /** @param {number} layer @param {Kind[]} kinds */
+  const each = (layer, kinds) =>
+    kinds.map((kind) => ({ kind, layer, symbol: `${kind === "top" ? "dz" : kind}[${layer + 1}]` }));
+  return [
+    ...layers.flatMap((layer) => each(layer, ["z", "a"])),
+    { kind: "loss", layer: last, symbol: "L" },
+    ...layers
+      .toReversed()
+      .flatMap((layer) => each(layer, layer === last ? ["top", "dW"] : ["da", "dz", "dW"])),
+    { kind: "update", layer: last, symbol: "update" },
+  ];
+}
+
+/** A result, and beside it the same found by nudging. @param {Block} block @param {number[][]} values */
+function checked(block, values) {
+  const some = values.length < (block.shape?.[0] ?? 0) || values[0].length < (block.shape?.[1] ?? 0);
+  const note = some ? "the first few" : "finite difference";
+  /** @type {Block} */
+  const check = { ...block, symbol: "nudged", values, shape: undefined, note, role: "checking" };
+  return ["=", result(block), "≈", check];
+}
+
+/** @param {number[]} values */
+const upright = (values) => /** @type {number[][]} */ (column(values));
+
+/** @param {number} layer @param {string} name @param {number[]} values @param {Letters} [byPiece] If the values are z's. */
+function labels(layer, name, values, byPiece) {
+  const one = !byPiece || byPiece.axes.z.pieces === 1;
+  return { layer, name, values: one ? values : [] };
+}
+
+/** @type {Record<Kind, (work: Working, layer: Letters, state: State) => Telling>} */
+export const TELLINGS = {
+  z: ({ W, below, b, z, layer: l }, layer) => ({
+    title: "Forward.",
+    words: "Each unit weighs what comes in, and adds its bias.",
+    lines: [
+      {
+        formula: `${layer.names.z} = ${layer.names.W} ${layer.names.below} + ${layer.names.b}`,
+        terms: [
+          layer.W(W),
+          "×",
+          layer.below(column(below)),
+          "+",
+          layer.b(column(b)),
+          "=",
+          result(layer.z(column(z))),
+        ],
+      },
+    ],
+    flow: { layer: l, edges: true, back: false, labels: labels(l, "z", z, layer) },
+  }),
+
+  a: ({ z, a, slope, layer: l }, layer) => ({
+    title: "Forward.",
+    words: slope
+      ? "Each unit bends its z. Its slope there is kept for the way back."
+      : "The last z becomes the answer.",
+    lines: [
+      {
+        formula: `${layer.names.a} = g ( ${layer.names.z} )`,
+        terms: [
+          layer.z(column(z)),
+          { through: layer.g },
+          result(layer.a(column(a))),
+          ...(slope ? ["with slope", layer.z(column(slope), `g′ ( ${layer.names.z} )`)] : []),
+        ],
+      },
+    ],
+    flow: { layer: l, edges: false, back: false, labels: labels(l, "a", a) },
+  }),
+
+  loss: ({ z, a, point, loss, layer: l }, layer) => ({
+    title: "The loss.",
+    words: "One number says how far the answer is from the target y.",
+    lines: [
+      {
+        terms: [
+          layer.z(column(z)),
+          { through: layer.g },
+          layer.a(column(a)),
+          "against",
+          layer.a(column(point.y), "y"),
+          { through: "loss" },
+          result({ symbol: "L", values: [[loss]], note: "" }),
+        ],
+      },
+    ],
+    flow: { layer: l, edges: false, back: false, labels: labels(l, "a", a) },
+  }),
+
+  top({ a, dz, point, differences, layer: l }, layer, { network }) {
+    const simple =
+      network.loss === "cross_entropy" || (network.loss === "squared" && network.output === "linear");
+    const [answer, target] = [layer.a(column(a)), layer.a(column(point.y), "y")];
+    const [, ...check] = checked(layer.z(column(dz), `d${layer.names.z}`), upright(differences.dz));
+    return {
+      title: "Back.",
+      words: "A d means “how fast the loss grows with this”. The way back starts from the loss's own slope.",
+      lines: [
+        {
+          formula: `d${layer.names.z} = ∂L/∂${layer.names.z}${simple ? ` = ${layer.names.a} − y` : ""}`,
+          terms: [answer, simple ? "−" : "against", target, simple ? "=" : { through: "slope" }, ...check],
+        },
+      ],
+      flow: { layer: l, edges: false, back: true, labels: labels(l, "dz", dz) },
+    };
+  },
+
+  dW({ dz, below, dW, db, differences, layer: l }, layer) {
+    const { names, axes, sizes } = layer;
+    const dZ = layer.z(column(dz), `d${names.z}`);
+    const carried = {
+      symbol: `${names.below}^T`,
+      values: [below],
+      shape: [1, sizes.below],
+      columns: axes.below,
+    };
+    return {
+      title: "The gradients.",
+      words: "A weight's gradient is its unit's dz times the value that it carried. A bias carries 1.",
+      lines: [
+        {
+          formula: `d${names.W} = d${names.z} ${names.below}^T`,
+          terms: [dZ, "×", carried, ...checked(layer.W(dW, `d${names.W}`), differences.dW)],
+        },
+        {
+          formula: `d${names.b} = d${names.z}`,
+          terms: [dZ, ...checked(layer.b(column(db), `d${names.b}`), upright(differences.dz))],
+        },
+      ],
+      flow: { layer: l, edges: true, back: true, labels: labels(l, "dz", dz, layer) },
+    };
+  },
+
+  da({ onward, dz_above, da, differences, point, layer: l }, layer, state) {
+    const above = letters(state, l + 1, [point.row]);
+    const muted = state.network.layers[l].muted.length ? " A muted unit's edges count as 0." : "";
+    const jacobian = {
+      symbol: `${above.names.W}^T`,
+      values: transposed(onward),
+      shape: [layer.sizes.a, above.sizes.z],
+      rows: layer.axes.a,
+      columns: above.axes.z,
+    };
+    return {
+      title: "Back through the weights.",
+      words: `The Jacobian of z by a is W itself. Transposed, it carries the gradient back.${muted}`,
+      lines: [
+        {
+          formula: `d${layer.names.a} = ( ∂${above.names.z}/∂${layer.names.a} ) ᵀ d${above.names.z}`,
+          terms: [
+            jacobian,
+            "×",
+            above.z(column(dz_above), `d${above.names.z}`),
+            ...checked(layer.a(column(da), `d${layer.names.a}`), upright(differences.da)),
+          ],
+        },
+      ],
+      flow: { layer: l + 1, edges: true, back: true, labels: labels(l, "da", da) },
+    };
+  },
+
+  dz({ jacobian, da, dz, dalpha, differences, layer: l }, layer) {
+    const { names, axes, sizes } = layer;
+    const turned = {
+      symbol: "J^T",
+      values: transposed(jacobian),
+      shape: [sizes.z, sizes.a],
+      rows: axes.z,
+      columns: axes.a,
+    };
+    /** @type {Line[]} */
+    const lines = [
+      {
+        formula: `d${names.z} = J^T d${names.a} , J = ∂${names.a}/∂${names.z}`,
+        terms: [
+          turned,
+          "×",
+          layer.a(column(da), `d${names.a}`),
+          ...checked(layer.z(column(dz), `d${names.z}`), upright(differences.dz)),
+        ],
+      },
+    ];
+    if (dalpha) {
+      const [, ...terms] = checked(layer.a(column(dalpha), "dα"), upright(differences.dalpha));
+      lines.push({
+        words: "PReLU's slopes learn too",
+        formula: `dα = d${names.a} min ( ${names.z} , 0 )`,
+        terms,
+      });
+    }
+    return {
+      title: "Back through the function.",
+      words:
+        axes.z.pieces > 1
+          ? "This Jacobian has a 1 at each unit's winning piece, which gets the whole gradient."
+          : "Each a depends only on its own z, so this Jacobian is just the slopes, on its diagonal.",
+      lines,
+      flow: { layer: l, edges: false, back: true, labels: labels(l, "dz", dz, layer) },
+    };
+  },
+
+  update({ W, dW, W_after, b, db, b_after, loss, loss_after, layer: l }, layer, { config, network }) {
+    const { names } = layer;
+    const rate = `− ${String(config.training.learning_rate)} ×`;
+    const held = network.layers.some(({ frozen, cut }) => frozen || cut.length)
+      ? " What is frozen or cut stays."
+      : "";
+    return {
+      title: "The update.",
+      words: `Every layer moves against its gradient, which takes this point's loss from ${short(loss, 4)} to ${short(loss_after, 4)}.${held}`,
+      lines: [
+        {
+          words: layer.title,
+          formula: `${names.W} − η d${names.W}`,
+          terms: [
+            layer.W(W),
+            rate,
+            layer.W(dW, `d${names.W}`),
+            "=",
+            result(layer.W(W_after, `new ${names.W}`)),
+          ],
+        },
+        {
+          formula: `${names.b} − η d${names.b}`,
+          terms: [
+            layer.b(column(b)),
+            rate,
+            layer.b(column(db), `d${names.b}`),
+            "=",
+            result(layer.b(column(b_after), `new ${names.b}`)),
+          ],
+        },
+      ],
+      flow: { layer: l, edges: true, back: true },
+    };
+  },
+};

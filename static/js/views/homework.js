@@ -1,0 +1,117 @@
+/** A network and an example typed in by hand, to be worked through. */
+/** @import { Store } from "../store.js" */
+import { find, findAll, say, stamp } from "../draw/dom.js";
+import { counted } from "../draw/format.js";
+
+/** @param {Store} store */
+export function mount(store) {
+  const form = find("#homework", HTMLFormElement);
+  const list = find("#homework-layers");
+  const mistake = find(".mistake", HTMLElement, form);
+  const fewer = find("#homework-fewer", HTMLButtonElement);
+  const fieldsets = () => findAll("fieldset", HTMLElement, list);
+
+  /** @param {string} W @param {string} b */
+  function layerFields(W, b) {
+    const fields = stamp("homework-layer");
+    field(fields, "W").value = W;
+    field(fields, "b").value = b;
+    return fields;
+  }
+
+  function relabel() {
+    const all = fieldsets();
+    for (const [l, fields] of all.entries()) {
+      const output = l === all.length - 1;
+      say(find("legend", HTMLElement, fields), output ? "Output layer" : `Layer ${l + 1}`);
+      find("label:has(select)", HTMLElement, fields).hidden = output;
+    }
+    fewer.disabled = all.length === 1;
+  }
+
+  list.append(layerFields("0.1 0.2\n-0.3 0.4", "0 0.1"), layerFields("0.5 -0.6", "0.2"));
+  relabel();
+  find("#homework-more").onclick = () => {
+    list.lastElementChild?.before(layerFields("1 0\n0 1", "0 0"));
+    relabel();
+  };
+  fewer.onclick = () => {
+    fieldsets().at(-2)?.remove();
+    relabel();
+  };
+  form.oninput = () => say(mistake, "");
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    try {
+      const { config, layers, example } = read(form, fieldsets());
+      await store.send({ type: "reset", config });
+      await store.send({ type: "weights", weights: { layers } });
+      store.set({ example, part: "steps", instant: false });
+      store.did("typed-network");
+    } catch (error) {
+      say(mistake, /** @type {Error} */ (error).message);
+    }
+  };
+}
+
+/** @param {ParentNode} within @param {string} name */
+const field = (within, name) => /** @type {HTMLInputElement} */ (within.querySelector(`[name=${name}]`));
+
+/** @param {string} text @param {string} name */
+function numbers(text, name) {
+  const words = text.replaceAll("−", "-").match(/[^\s,[\]()]+/g) ?? [];
+  const wrong = words.find((word) => !(Math.abs(Number(word)) <= 1e30));
+  if (wrong) throw new Error(`${name} holds “${wrong.slice(0, 20)}”, which is not a usable number.`);
+  return words.map(Number);
+}
+
+/** Checks every shape first, so that a mistake changes nothing. @param {HTMLFormElement} form @param {HTMLElement[]} fieldsets */
+function read(form, fieldsets) {
+  const x = numbers(field(form, "x").value, "x");
+  const y = field(form, "y").valueAsNumber;
+  if (!x.length) throw new Error("x is empty.");
+  let inputs = x.length;
+  const layers = fieldsets.map((fields, l) => {
+    const [nameW, nameB] = [`W[${l + 1}]`, `b[${l + 1}]`];
+    const lines = field(fields, "W").value.split(/[\n;]|\]\s*,/);
+    const W = lines.map((line) => numbers(line, nameW)).filter((row) => row.length);
+    const b = numbers(field(fields, "b").value, nameB);
+    const ragged = W.findIndex((row) => row.length !== inputs);
+    if (!W.length) throw new Error(`${nameW} is empty.`);
+    if (ragged >= 0) {
+      const has = counted(W[ragged].length, "number");
+      throw new Error(
+        `Line ${ragged + 1} of ${nameW} has ${has}; the layer has ${counted(inputs, "input")}.`,
+      );
+    }
+    if (b.length !== W.length)
+      throw new Error(
+        `${nameB} has ${counted(b.length, "number")}; ${nameW} has ${counted(W.length, "line")}.`,
+      );
+    inputs = W.length;
+    return { W, b };
+  });
+
+  const head = find("[name=head]", HTMLSelectElement, form).selectedOptions[0];
+  const [activation, loss] = head.value.split(" ");
+  const outputs = inputs;
+  const regression = outputs === 1 && "regression" in head.dataset;
+  if (activation === "softmax" ? outputs === 1 : outputs === 2)
+    throw new Error("Two classes take one output, or two with softmax.");
+  // Several outputs stand for as many classes, and the data must hold each of them.
+  const classes = Array.from({ length: Math.max(outputs, 2) }, (_, n) => n);
+  if (!regression && !classes.includes(y))
+    throw new Error(`y must be a class from 0 to ${classes.length - 1}.`);
+  const targets = [y, ...(outputs > 1 ? classes.filter((other) => other !== y) : [])];
+  const task = regression ? "regression" : "classification";
+  const config = {
+    data: { inputs: targets.map(() => x), targets, task, test_fraction: 0, standardize: false },
+    features: null,
+    layers: layers
+      .slice(0, -1)
+      .map(({ b }, l) => ({ units: b.length, activation: field(fieldsets[l], "g").value })),
+    output: { activation, loss },
+    training: { optimizer: "sgd", learning_rate: field(form, "rate").valueAsNumber, l1: 0, l2: 0 },
+  };
+  return { config, layers, example: { row: 0 } };
+}
