@@ -260,6 +260,8 @@ class Training(Model):
     """The penalty l1 |w|, which drives useless weights to exactly 0."""
     l2: Real = Field(0.0, ge=0, le=1e6)
     """The penalty l2 w²/2, which keeps weights small."""
+    precision: Literal["float64", "float32"] = "float64"
+    """The numbers that training works in; float32 is up to twice as fast on wide networks."""
 
 
 class Stop(Model):

@@ -6,7 +6,7 @@ from nnengine.compiler import Matrix
 
 COLUMNS = ("epoch", "step", "train_loss", "test_loss", "train_accuracy", "test_accuracy")
 EPOCH, STEP = 0, 1
-POINTS = 512  # a power of two
+POINTS = 256  # a power of two
 
 
 def stride_at(epoch: int) -> int:

@@ -22,7 +22,7 @@ class Metrics(Result):
 
 
 class Curves(Result):
-    """Up to 513 points, evenly spaced, ending at the present."""
+    """Up to 257 points, evenly spaced, ending at the present."""
 
     epoch: list[float]
     step: list[int]

@@ -160,7 +160,8 @@ def test_a_reload_brings_back_the_same_run(page, session):
 def test_the_socket_is_cut_fifteen_times_and_each_command_applies_once(visit, client):
     page = visit(before=lambda page: page.add_init_script(KEEP_SOCKETS), allow=["WebSocket"])
     for n in range(15):
-        click = """document.querySelector('[aria-label="Add unit to layer 1"]').click(); document.querySelector("#step").click();"""
+        click = """document.querySelector('[aria-label="Add unit to layer 1"]').click();"""
+        click += 'document.querySelector("#step").click();'
         cut = "sockets.at(-1).close();"
         page.evaluate(f"() => {{ {click + cut if n % 3 else cut + click} }}")
         shows_epoch(page, str(n + 1))

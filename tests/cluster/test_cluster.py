@@ -78,7 +78,8 @@ def nginx(folder, port, server_ports):
         f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
     as_me = "user root;" if os.geteuid() == 0 else ""
-    main = f"{as_me} daemon off; worker_processes 2; pid {folder}/pid; events {{}} http {{ access_log off; {scratch}\n{site} }}"
+    main = f"{as_me} daemon off; worker_processes 2; pid {folder}/pid; events {{}}"
+    main += f"http {{ access_log off; {scratch}\n{site} }}"
     (folder / "nginx.conf").write_text(main)
     with subprocess.Popen([NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]) as process:
         try:

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from nnengine import Run
+from nnengine import Run, runfile
 from nnengine.network.passes import sweep
 from nnengine.registries.activations import ACTIVATIONS
 from nnengine.registries.heads import HEADS
-from nnengine.training.loop import train
-from tests.engine.flat import flat
+from nnengine.training.loop import TRAIN
+from tests.engine.flat import flat, same_weights
 
 Z = np.concatenate([np.linspace(-30, 30, 1201), [1e-300, 1e-12, -1e-12, 1e-6, -1e-6, 700, -700, 1000, -1000]])
 KNOWN = {
@@ -110,10 +110,36 @@ def test_the_same_source_runs_without_the_compiler():
 
 def test_no_setting_compiles_anything():
     Run().train(1).metrics()
-    before = len(train.signatures), len(sweep.signatures)
+    before = len(TRAIN["float64"].signatures), len(sweep.signatures)
     run = Run(layers=[{"units": 200, "activation": "sin(z)+z"}] * 2, training={"optimizer": "adam"}).train(
         steps=2
     )
     run.edit({"op": "mute", "layer": 0, "unit": 0}).train(1).gradients()
     run.predict(np.asfortranarray(np.ones((5, 2), np.float32)))
-    assert (len(train.signatures), len(sweep.signatures)) == before
+    assert (len(TRAIN["float64"].signatures), len(sweep.signatures)) == before
+
+
+@pytest.mark.parametrize("name", [*ACTIVATIONS, "z*cos(z)"])
+@pytest.mark.parametrize(("data", "scale"), [("blobs", 0.3), ("circle", 0.3), ("xor", 30)])
+def test_float32_follows_float64(name, data, scale):
+    config = {
+        "data": {"name": data},
+        "layers": [{"units": 19, "activation": name}],
+        "init": {"scheme": "normal", "scale": scale},
+    }
+    training = {"optimizer": "momentum", "batch_size": 70, "learning_rate": 1e-3 / scale**2}
+    double, single = (
+        Run(config, training=training | {"precision": p}).train(1) for p in ("float64", "float32")
+    )
+    assert np.array_equal(flat(single.weights()), flat(single.weights()).astype(np.float32))
+    np.testing.assert_allclose(flat(single.weights()), flat(double.weights()), atol=1e-5 * scale)
+    assert single.train(1).history().train_loss[1] == pytest.approx(double.metrics().train_loss, rel=1e-3)
+
+
+def test_float32_replays_and_resumes_bit_for_bit():
+    config = {
+        "layers": [{"units": 5, "dropout": 0.1}],
+        "training": {"precision": "float32", "optimizer": "adam"},
+    }
+    resumed = runfile.loads(runfile.dumps(Run(config).train(15).rewind(7))).train(13)
+    assert same_weights(resumed, Run(config).train(20))

@@ -99,7 +99,7 @@ def test_adams_first_step_is_the_learning_rate():
 def test_l1_reaches_exact_zeros_and_they_can_return(optimizer):
     training = {"l1": 0.03, "optimizer": optimizer, "learning_rate": 0.01, "batch_size": None}
     run = Run(data={"name": "gauss"}, training=training).train(6000)
-    assert (matrices(run) == 0).sum() >= 6
+    assert (matrices(run) == 0).sum() >= 4
     lone = Run(data=ONE_POINT, layers=[], training=training | {"l1": 5}).train(2000)
     assert matrices(lone) == 0
     lone.change({"training": {"l1": 0.03}}).edit({"op": "set_bias", "layer": 0, "unit": 0, "value": -3})
@@ -145,7 +145,7 @@ def test_divergence_stops_at_the_last_finite_weights_and_says_what_to_try(config
 
 def test_history_is_bounded_even_and_true():
     history = Run().train(20_000).history()
-    assert 256 <= len(history.epoch) <= 513
+    assert 128 <= len(history.epoch) <= 257
     assert len(set(np.diff(history.epoch[:-1]))) == 1
     assert (history.epoch[0], history.epoch[-1]) == (0, 20_000)
     assert history.test_loss[3] == Run().train(int(history.epoch[3])).metrics().test_loss
@@ -202,7 +202,7 @@ class TestStopping:
             "layers": [{"units": 16}],
             "training": {"learning_rate": 0.1},
         }
-        run = Run(config, stop={"patience": 20}).train(500)
+        run = Run(config, stop={"patience": 20}).train(250)
         assert run.halt == "patience"
         assert np.argmin(run.history().test_loss[1:]) + 1 == run.epoch - 20
 

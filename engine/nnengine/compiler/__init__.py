@@ -6,16 +6,18 @@ Under NUMBA_DISABLE_JIT=1 a strip is a slice and that line is plain NumPy.
 
 from nnengine.compiler.elementary import normal_cdf
 from nnengine.compiler.jit import entry_point, kernel, library_call, subroutine, switch
-from nnengine.compiler.lanes import LANES, Lanes, filled
+from nnengine.compiler.lanes import LANES, STRIP, Lanes, by_precision, filled
 from nnengine.compiler.memory import Indices, Matrix, Vector, aligned_zeros, matrix_at, strips, vector_at
 
 __all__ = [
     "LANES",
+    "STRIP",
     "Indices",
     "Lanes",
     "Matrix",
     "Vector",
     "aligned_zeros",
+    "by_precision",
     "entry_point",
     "filled",
     "kernel",

@@ -9,10 +9,7 @@ from llvmlite import ir
 from numba.extending import overload
 
 from nnengine.compiler.jit import KERNEL_OPTIONS, kernel
-from nnengine.compiler.lanes import LANES, Lanes, LanesType, define
-
-_BITS = ir.VectorType(ir.IntType(64), LANES)
-_SHIFT = 2.0**52  # adding it leaves a small whole number in the low bits
+from nnengine.compiler.lanes import LANES, Lanes, LanesType, by_precision, define
 
 
 def _compiles(function: Any) -> Callable[[Callable[[Lanes], Lanes]], Callable[[Lanes], Lanes]]:
@@ -25,14 +22,17 @@ def _compiles(function: Any) -> Callable[[Callable[[Lanes], Lanes]], Callable[[L
     return register
 
 
-def _polynomial(coefficients: Sequence[float]) -> Callable[[Lanes], Lanes]:
-    """Lowest power first. Pairing the terms (Estrin's scheme) lets the processor overlap them."""
+def _polynomial(coefficients: Sequence[float], single: int) -> Callable[[Lanes], Lanes]:
+    """Lowest power first; float32 needs only the first `single`.
+
+    Pairing the terms (Estrin's scheme) lets the processor overlap them.
+    """
 
     def evaluate(x: Lanes) -> Lanes:
         return np.polynomial.polynomial.polyval(x, coefficients)
 
     def emit(builder: Any, x: Any) -> Any:
-        terms = [x.type(float(c)) for c in coefficients]
+        terms = [x.type(float(c)) for c in coefficients[: None if x.type.count == LANES else single]]
         while len(terms) > 1:
             pairs = [
                 builder.fadd(builder.fmul(high, x, flags=["contract"]), low, flags=["contract"])
@@ -45,14 +45,22 @@ def _polynomial(coefficients: Sequence[float]) -> Callable[[Lanes], Lanes]:
     return evaluate
 
 
+def _format(x: Any) -> tuple[Any, int, int]:
+    """For a vector of floats: the integer vector of its size, its bits of fraction, and its exponent's bias."""
+    bits, fraction, bias = (64, 52, 1023) if x.type.count == LANES else (32, 23, 127)
+    return ir.VectorType(ir.IntType(bits), x.type.count), fraction, bias
+
+
 def _two_to(k: Lanes) -> Lanes:
-    """2^k for whole k from -1022 to 1023; 0 at -1023 and infinity at 1024."""
+    """2^k for whole k in the range of normal numbers; 0 just below it, and infinity just above."""
     return np.exp2(k)
 
 
 def _emit_two_to(builder: Any, k: Any) -> Any:
-    biased = builder.bitcast(builder.fadd(k, k.type(_SHIFT + 1023)), _BITS)
-    return builder.bitcast(builder.shl(biased, _BITS(52)), k.type)
+    bits, fraction, bias = _format(k)
+    # Adding 2^fraction leaves a small whole number in the low bits.
+    biased = builder.bitcast(builder.fadd(k, k.type(2.0**fraction + bias)), bits)
+    return builder.bitcast(builder.shl(biased, bits(fraction)), k.type)
 
 
 def _exponent(x: Lanes) -> Lanes:
@@ -60,40 +68,48 @@ def _exponent(x: Lanes) -> Lanes:
 
 
 def _emit_exponent(builder: Any, x: Any) -> Any:
-    biased = builder.lshr(builder.bitcast(x, _BITS), _BITS(52))
-    shifted = builder.or_(biased, builder.bitcast(x.type(_SHIFT), _BITS))
-    return builder.fsub(builder.bitcast(shifted, x.type), x.type(_SHIFT + 1023))
+    bits, fraction, bias = _format(x)
+    biased = builder.lshr(builder.bitcast(x, bits), bits(fraction))
+    shifted = builder.or_(biased, builder.bitcast(x.type(2.0**fraction), bits))
+    return builder.fsub(builder.bitcast(shifted, x.type), x.type(2.0**fraction + bias))
 
 
 define(_two_to, 1, _emit_two_to)
 define(_exponent, 1, _emit_exponent)
 
-# Each constant is split so that a whole number times its first part is exact.
-_LN2 = (0.6931471803691238, 1.9082149292705877e-10)
-_PI = (3.1415926218032837, 3.178650942459171e-08, 1.2246467991473532e-16)
-_exp_series = _polynomial([1 / math.factorial(n) for n in range(2, 14)])
-_atanh_series = _polynomial([1 / n for n in range(3, 23, 2)])
-_sin_series = _polynomial([(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 11)])
+_exp_series = _polynomial([1 / math.factorial(n) for n in range(2, 14)], single=6)
+_atanh_series = _polynomial([1 / n for n in range(3, 23, 2)], single=4)
+_sin_series = _polynomial([(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 11)], single=6)
+
+
+@kernel
+def _plus_ln2s(x: Lanes, k: Lanes) -> Lanes:
+    """x + k ln 2. The constant is split so that a whole number times its first part is exact."""
+    first, rest = (
+        by_precision(x, 0.6931471803691238, 0.693359375),
+        by_precision(x, 1.9082149292705877e-10, -2.12194440e-4),
+    )
+    return x + k * first + k * rest
 
 
 @kernel
 def _split_exp(x: Lanes) -> tuple[Lanes, Lanes]:
     """(s, q) with exp(x) = s (1 + q), where s is a power of two and q is small."""
     k = np.rint(x * (1 / math.log(2)))
-    r = x - k * _LN2[0] - k * _LN2[1]
+    r = _plus_ln2s(x, -k)
     return _two_to(k), r + r * r * _exp_series(r)
 
 
 @_compiles(np.exp)
 def _exp(x: Lanes) -> Lanes:
-    """Rounds to 0 below 1e-308, which keeps slow subnormal numbers out, and to infinity above 1e308."""
-    s, q = _split_exp(np.minimum(np.maximum(x, -709.0), 710.0))
+    """Rounds to 0 where it would be subnormal, since processors take far longer over such numbers."""
+    s, q = _split_exp(np.minimum(np.maximum(x, by_precision(x, -709.0, -88.0)), by_precision(x, 710.0, 89.0)))
     return s * (1.0 + q)
 
 
 @_compiles(np.expm1)
 def _expm1(x: Lanes) -> Lanes:
-    s, q = _split_exp(np.minimum(np.maximum(x, -40.0), 709.0))
+    s, q = _split_exp(np.minimum(np.maximum(x, -40.0), by_precision(x, 709.0, 87.0)))
     return s * q + (s - 1.0)
 
 
@@ -105,10 +121,10 @@ def _tanh(x: Lanes) -> Lanes:
 
 @_compiles(np.log)
 def _log(x: Lanes) -> Lanes:
-    k = np.minimum(_exponent(x * math.sqrt(2)), 1022.0)
+    k = np.minimum(_exponent(x * math.sqrt(2)), by_precision(x, 1022.0, 126.0))
     m = x * _two_to(-k)
     s = (m - 1.0) / (m + 1.0)
-    y = k * _LN2[0] + (2.0 * (s + s * s * s * _atanh_series(s * s)) + k * _LN2[1])
+    y = _plus_ln2s(2.0 * (s + s * s * s * _atanh_series(s * s)), k)
     return np.where(x > 0.0, np.where(x < math.inf, y, x), np.where(x == 0.0, -math.inf, x * math.nan))
 
 
@@ -120,8 +136,10 @@ def _log1p(x: Lanes) -> Lanes:
 
 @kernel
 def _sin_after(x: Lanes, turns: Lanes, k: Lanes) -> Lanes:
-    """(-1)^k sin(x - turns pi). Beyond 1e8 it loses digits, but stays within [-1, 1]."""
-    r = x - turns * _PI[0] - turns * _PI[1] - turns * _PI[2]
+    """(-1)^k sin(x - turns pi). Beyond 1e8 (float32: 1e4) it loses digits, but stays within [-1, 1]."""
+    r = x - turns * by_precision(x, 3.1415926218032837, 3.140625)  # pi, in three parts
+    r = r - turns * by_precision(x, 3.178650942459171e-08, 9.67502593994140625e-4)
+    r = r - turns * by_precision(x, 1.2246467991473532e-16, 1.509957990978376e-07)
     r = np.minimum(np.maximum(r, -2.0), 2.0)
     y = r + r * r * r * _sin_series(r * r)
     return np.where(np.rint(0.5 * k) == 0.5 * k, y, -y)
@@ -150,7 +168,8 @@ def _scaled_tail(u: Any) -> Any:
 
 
 _tail_series = _polynomial(
-    np.polynomial.chebyshev.cheb2poly(np.polynomial.chebyshev.chebinterpolate(_scaled_tail, 19)).tolist()
+    np.polynomial.chebyshev.cheb2poly(np.polynomial.chebyshev.chebinterpolate(_scaled_tail, 19)).tolist(),
+    single=14,
 )
 
 

@@ -59,11 +59,14 @@ def library_call(function: Function) -> Function:
     return cast(Function, register_jitable(**KERNEL_OPTIONS | {"forceinline": False, "_nrt": True})(function))
 
 
-def entry_point(function: Function) -> Function:
-    """Compile a kernel that Python calls. It releases the GIL, and is cached on disk."""
+def entry_point(function: Function, variant: str = "") -> Function:
+    """Compile a kernel that Python calls. It releases the GIL, and is cached on disk.
+
+    Each variant has a cache of its own, so that two processes can compile two variants at once.
+    """
     compiled = numba.njit(function, nogil=True, **_OPTIONS)
     if not numba.config.DISABLE_JIT and (folder := _cache_folder()):
-        users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder / variant)
         compiled.enable_caching()
         numba.config.CACHE_DIR = users_own
     return cast(Function, compiled)

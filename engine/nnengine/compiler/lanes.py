@@ -9,23 +9,31 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-LANES = 8
+STRIP = 64  # bytes: 8 lanes of float64, or 16 of float32
+LANES = STRIP // 8
 Lanes: TypeAlias = Any
 
 _FUSE = ["contract"]  # a * b + c may become one instruction; nothing is reordered
 
 
 class LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"lanes({dtype})")
+    """Numbers of one dtype; or, with `truth`, the results of comparing them."""
+
+    def __init__(self, dtype: Any, truth: bool = False) -> None:
+        self.dtype, self.truth, self.count = dtype, truth, 8 * STRIP // dtype.bitwidth
+        super().__init__(f"lanes({dtype}, {truth})")
 
 
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: LanesType) -> None:
-        element = ir.IntType(1) if lanes.dtype == types.boolean else manager[lanes.dtype].get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, LANES))
+        element = ir.IntType(1) if lanes.truth else manager[lanes.dtype].get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+
+
+def by_precision(like: Lanes, double: float, single: float) -> Lanes:
+    """One constant for float64 lanes, and another for float32."""
+    return single if like.dtype == np.float32 else double
 
 
 def filled(like: Lanes, value: float) -> Lanes:
@@ -42,11 +50,11 @@ def broadcast(context: Any, builder: Any, value: Any, given: Any, lanes: LanesTy
         return value
     number = context.cast(builder, value, given, lanes.dtype)
     first = builder.insert_element(context.get_value_type(lanes)(None), number, ir.IntType(32)(0))
-    return _shuffle(builder, first, [0] * LANES)
+    return _shuffle(builder, first, [0] * lanes.count)
 
 
 def _numbers_among(arguments: Any) -> LanesType | None:
-    return next((a for a in arguments if isinstance(a, LanesType) and a.dtype != types.boolean), None)
+    return next((a for a in arguments if isinstance(a, LanesType) and not a.truth), None)
 
 
 def define(
@@ -87,7 +95,7 @@ def _comparison(symbol: str) -> Callable[..., Any]:
 
 def _llvm_function(name: str) -> Callable[..., Any]:
     def emit(builder: Any, x: Any) -> Any:
-        full_name = f"llvm.{name}.v{LANES}{x.type.element.intrinsic_name}"
+        full_name = f"llvm.{name}.v{x.type.count}{x.type.element.intrinsic_name}"
         function = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(x.type, [x.type]), full_name
         )
@@ -112,7 +120,7 @@ for _plain, _in_place, _name in (
     define(_plain, 2, _instruction(_name))
     define(_in_place, 2, _instruction(_name))
 for _compare, _symbol in ((operator.lt, "<"), (operator.gt, ">"), (operator.ge, ">="), (operator.eq, "==")):
-    define(_compare, 2, _comparison(_symbol), lambda _: LanesType(types.boolean))
+    define(_compare, 2, _comparison(_symbol), lambda lanes: LanesType(lanes.dtype, truth=True))
 for _function, _name in ((np.abs, "fabs"), (np.sqrt, "sqrt"), (np.rint, "rint")):
     define(_function, 1, _llvm_function(_name))
 define(operator.neg, 1, _instruction("fneg"))
@@ -122,3 +130,4 @@ define(np.maximum, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered(
 define(np.minimum, 2, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
 define(np.sum, 1, _sum, lambda lanes: lanes.dtype)
 define(filled, 2, lambda _builder, _like, value: value)
+define(by_precision, 3, lambda _builder, like, double, single: double if like.type.count == LANES else single)

@@ -9,21 +9,22 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model, type_callable
 from numba.np.arrayobj import populate_array
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from nnengine.compiler.jit import KERNEL_OPTIONS
-from nnengine.compiler.lanes import LANES, LanesType, broadcast
+from nnengine.compiler.lanes import STRIP, LanesType, broadcast
 
 Matrix: TypeAlias = NDArray[Any]
 Vector: TypeAlias = NDArray[Any]
 Indices: TypeAlias = NDArray[np.int64]
 
 
-def aligned_zeros(size: int) -> Vector:
+def aligned_zeros(size: int, dtype: DTypeLike = np.float64) -> Vector:
     """Zeros for `size` numbers, padded to whole strips, with no strip across two cache lines."""
-    size += -size % LANES
-    spare = np.zeros(size + LANES)
-    start = -spare.ctypes.data % 64 // spare.itemsize
+    lanes = STRIP // np.dtype(dtype).itemsize
+    size += -size % lanes
+    spare = np.zeros(size + lanes, dtype)
+    start = -spare.ctypes.data % STRIP // spare.itemsize
     return spare[start : start + size]
 
 
@@ -36,8 +37,9 @@ def matrix_at(buffer: Vector, start: int, rows: int, columns: int) -> Matrix:
 
 
 def strips(array: Matrix) -> Iterator[slice]:
-    """The last axis, LANES columns at a time. Its length must be a multiple of LANES."""
-    return (slice(start, start + LANES) for start in range(0, array.shape[-1], LANES))
+    """The last axis, a strip at a time. Its length must be a whole number of strips."""
+    lanes = STRIP // array.itemsize
+    return (slice(start, start + lanes) for start in range(0, array.shape[-1], lanes))
 
 
 @type_callable(vector_at)
@@ -76,8 +78,9 @@ class _StripModel(models.PrimitiveModel):
 
 
 class _StripsType(types.SimpleIteratorType):
-    def __init__(self) -> None:
-        super().__init__("strips", _STRIP)
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        super().__init__(f"strips({lanes})", _STRIP)
 
 
 @register_model(_StripsType)
@@ -88,7 +91,7 @@ class _StripsModel(models.StructModel):
 
 @type_callable(strips)
 def _type_strips(_: Any) -> Any:
-    return lambda array: _StripsType()
+    return lambda array: _StripsType(LanesType(array.dtype).count)
 
 
 @lower_builtin(strips, types.Array)
@@ -107,7 +110,7 @@ def _next_strip(context: Any, builder: Any, signature: Any, values: Any, result:
     start = builder.load(walk.next)
     result.set_valid(builder.icmp_signed("<", start, walk.stop))
     result.yield_(start)
-    builder.store(builder.add(start, start.type(LANES), flags=["nsw"]), walk.next)
+    builder.store(builder.add(start, start.type(signature.args[0].lanes), flags=["nsw"]), walk.next)
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:

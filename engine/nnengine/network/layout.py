@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nnengine.compiler import LANES, Indices, Matrix, Vector, aligned_zeros, kernel, matrix_at, vector_at
+from nnengine.compiler import STRIP, Indices, Matrix, Vector, aligned_zeros, kernel, matrix_at, vector_at
 from nnengine.config import Layer as LayerConfig
 from nnengine.formula import INSTRUCTION, assemble
 from nnengine.formula.activation import TypedActivation, activation_named
@@ -108,8 +108,10 @@ def block_of(net: Net, width: int) -> Block:
 
 
 @kernel
-def padded(examples: int) -> int:
-    return (examples + LANES - 1) // LANES * LANES
+def padded(count: int, itemsize: int = 8) -> int:
+    """Rounded up to whole strips."""
+    lanes = STRIP // itemsize
+    return (count + lanes - 1) // lanes * lanes
 
 
 class Layout:
@@ -168,8 +170,16 @@ class Layout:
 
     def net(self, theta: Vector, voice: Vector) -> Net:
         """A network on these parameters, with a workspace of its own."""
-        workspace = aligned_zeros(self.height * self.block)
-        return Net(self.shape, self.layers, self.programs, theta, aligned_zeros(self.size), voice, workspace)
+        workspace = aligned_zeros(self.height * self.block, theta.dtype)
+        return Net(
+            self.shape,
+            self.layers,
+            self.programs,
+            theta,
+            aligned_zeros(self.size, theta.dtype),
+            voice,
+            workspace,
+        )
 
 
 def _height(layer: Any, name: str) -> int:

@@ -16,7 +16,11 @@ def pass_block(
     net: Net, X: Matrix, Y: Matrix, rows: Indices, batch: int, work: int, dropout_key: int
 ) -> tuple[float, float]:
     """Pass the given rows of X and Y, which are part of a batch. Returns their total loss and right answers."""
-    width, shape, output = padded(len(rows)), net.shape[0], net.layers[len(net.layers) - 1]
+    width, shape, output = (
+        padded(len(rows), net.theta.itemsize),
+        net.shape[0],
+        net.layers[len(net.layers) - 1],
+    )
     inputs, targets, share, _, _ = block_of(net, width)
     _to_columns(X, rows, inputs)
     _to_columns(Y, rows, targets)
@@ -62,8 +66,8 @@ def accumulate(total: Vector, part: Vector, first: bool) -> None:
         total[e] = part[e] if first else total[e] + part[e]
 
 
-@entry_point
-def sweep(
+@subroutine
+def pass_rows(
     net: Net, X: Matrix, Y: Matrix, rows: Indices, work: int, gradient: Vector, picks: Indices, seen: Matrix
 ) -> tuple[float, float]:
     """Pass any number of rows, without dropout, and return their mean loss and accuracy.
@@ -77,8 +81,11 @@ def sweep(
         loss, right = loss + scores[0], right + scores[1]
         if work & LEARN:
             accumulate(gradient, net.gradient, start == 0)
-        whole = block_of(net, padded(len(block))).whole
+        whole = block_of(net, padded(len(block), net.theta.itemsize)).whole
         for n in range(len(picks)):
             for j in range(len(block)):
                 seen[n, start + j] = whole[picks[n], j]
     return (loss / len(rows), right / len(rows)) if len(rows) else (np.nan, np.nan)
+
+
+sweep = entry_point(pass_rows)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnengine.compiler import Lanes, Vector, kernel, strips, switch
+from nnengine.compiler import Lanes, Vector, by_precision, kernel, strips, switch
 
 Rule = Callable[[Vector, Vector, Vector, float, int], None]
 EPSILON = 1e-8
@@ -39,7 +39,7 @@ def _optimizer(label: str, about: str, averages: int) -> Callable[[Rule], Rule]:
 @kernel
 def flushed(x: Lanes) -> Lanes:
     """Whatever decays for ever turns subnormal, and processors take far longer over such numbers."""
-    return np.where(np.abs(x) < 1e-100, 0.0, x)
+    return np.where(np.abs(x) < by_precision(x, 1e-100, 1e-30), 0.0, x)
 
 
 @_optimizer("SGD", "Steps straight down the batch's gradient.", averages=0)

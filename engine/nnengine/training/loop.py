@@ -7,7 +7,7 @@ import numpy as np
 from nnengine.compiler import Indices, Matrix, Vector, entry_point, kernel
 from nnengine.network.chance import DROPOUT, SHUFFLING, mix, shuffle
 from nnengine.network.layout import Net, Records
-from nnengine.network.passes import LEARN, SCORE, accumulate, pass_block, sweep
+from nnengine.network.passes import LEARN, SCORE, accumulate, pass_block, pass_rows
 from nnengine.training.moment import Clock
 from nnengine.training.update import Extras, update
 
@@ -42,7 +42,6 @@ class Loop(NamedTuple):
     extras: Extras
 
 
-@entry_point
 def train(
     net: Net, loop: Loop, last_step: int, last_epoch: int, blocks: int, history: Matrix, stride: int
 ) -> int:
@@ -105,7 +104,7 @@ def _end_epoch(net: Net, loop: Loop, history: Matrix, stride: int) -> int:
 
 @kernel
 def _measure(net: Net, loop: Loop, rows: Indices) -> tuple[float, float]:
-    return sweep(net, loop.X, loop.Y, rows, int(SCORE), loop.total, rows[:0], loop.X)
+    return pass_rows(net, loop.X, loop.Y, rows, int(SCORE), loop.total, rows[:0], loop.X)
 
 
 @kernel
@@ -117,3 +116,7 @@ def _out_of_patience(clock: Any, patience: int, test_loss: float) -> bool:
         clock["best_epoch"] = clock["epoch"]
         return True
     return False
+
+
+# One source, compiled for each precision when it is first used.
+TRAIN = {precision: entry_point(train, precision) for precision in ("float64", "float32")}

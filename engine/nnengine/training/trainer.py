@@ -4,6 +4,7 @@ from math import isfinite
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nnengine import limits
 from nnengine.compiler import Matrix, aligned_zeros
@@ -37,15 +38,23 @@ class Trainer:
     def __init__(self, setup: Setup, moment: Moment) -> None:
         moment.check(setup)
         self.setup, self.masks = setup, moment.masks
-        self.arrays = aligned_zeros(moment.arrays.size).reshape(moment.arrays.shape)
-        self.theta, m, v, *_ = *self.arrays, np.zeros(0), np.zeros(0)
+        self.arrays = _planes(moment.arrays, np.float64)
+        self.theta = self.arrays[0]
         self.probe = Probe(setup, self.theta, self.masks)
+        # In float32 the loop works on a copy, which goes back after each slice. Everything else reads float64.
+        dtype = np.dtype(setup.config.training.precision)
+        self._working = self.arrays if dtype == np.float64 else _planes(moment.arrays, dtype)
+        theta, m, v, *_ = *self._working, np.zeros(0, dtype), np.zeros(0, dtype)
+        self._net = self.probe.net if dtype == np.float64 else setup.layout.net(theta, self.probe.net.voice)
+        flags = [
+            _planes(each[None], dtype)[0] for each in (setup.is_weight, is_free(setup.layout, self.masks))
+        ]
         train, test = setup.dataset.train, setup.dataset.test
         self.batch_size = min(setup.config.training.batch_size or NEVER, len(train))
         self.steps_per_epoch = -(-len(train) // self.batch_size)
         self.loop = loop.Loop(
-            setup.X,
-            setup.Y,
+            setup.X.astype(dtype, copy=False),
+            setup.Y.astype(dtype, copy=False),
             train,
             setup.watched(train),
             setup.watched(test),
@@ -53,8 +62,8 @@ class Trainer:
             np.zeros(1, loop.CLOCK),
             np.zeros(1, loop.PROGRESS),
             train.copy(),
-            aligned_zeros(setup.layout.size),
-            Extras(m, v, setup.is_weight, is_free(setup.layout, self.masks)),
+            aligned_zeros(setup.layout.size, dtype),
+            Extras(m, v, *flags),
         )
         self._blocks = max(1, SLICE // (setup.cost * (padded(min(self.batch_size, setup.layout.block)) + 4)))
         self.steps_per_slice = max(1, self._blocks // -(-self.batch_size // setup.layout.block))
@@ -91,13 +100,15 @@ class Trainer:
         return "diverged", int((history[:recorded, 1:2] <= self.clock.step).sum())
 
     def _run(self, goal: Goal, blocks: int, history: Matrix, stride: int) -> int:
-        outcome = loop.train(self.probe.net, self.loop, *goal, blocks, history, stride)
+        outcome = loop.TRAIN[self._working.dtype.name](self._net, self.loop, *goal, blocks, history, stride)
+        if self._working is not self.arrays:
+            self.arrays[:] = self._working[:, : len(self.theta)]
         self.clock = Clock(*self.loop.clock.item())
         return outcome
 
     def _restore(self, arrays: Matrix, clock: Clock) -> None:
         self.arrays[:], self.loop.clock[0], self.loop.progress[0] = arrays, tuple(clock), (0, -1, 0)
-        self.clock = clock
+        self._working[:, : len(self.theta)], self.clock = arrays, clock
 
     def _is_sound(self) -> bool:
         largest = max(self.theta.max(), -self.theta.min())
@@ -130,3 +141,11 @@ class Trainer:
             "stop_loss": -1 if config.stop.loss is None else config.stop.loss,
         }
         return np.array([tuple(settings[name] for name in loop.RULE.names or ())], loop.RULE)
+
+
+def _planes(rows: Matrix, dtype: DTypeLike) -> Matrix:
+    """A copy in which each row is aligned, and a whole number of strips."""
+    width = padded(rows.shape[1], np.dtype(dtype).itemsize)
+    copy = aligned_zeros(len(rows) * width, dtype).reshape(len(rows), width)
+    copy[:, : rows.shape[1]] = rows
+    return copy

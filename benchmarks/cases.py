@@ -1,0 +1,111 @@
+"""The networks that training is timed on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Case:
+    hidden: tuple[int, ...]
+    rows: int
+    batch: int
+    activation: str = "tanh"
+    inputs: int = 2
+    classes: int = 2  # 0 for regression
+    head: tuple[str, str] = ("sigmoid", "cross_entropy")
+    optimizer: str = "sgd"
+    rate: float = 0.03
+    l2: float = 0.0
+    warm_epochs: int = 0  # trained before the clock starts
+    precision: str = "float64"
+
+    @property
+    def sizes(self) -> list[int]:
+        return [self.inputs, *self.hidden, self.classes if self.classes > 2 else 1]
+
+    @property
+    def flops(self) -> int:
+        """In an epoch's matrix products: forward, dW, and for all but the first layer, dA."""
+        weights = [n * m for n, m in zip(self.sizes, self.sizes[1:], strict=False)]
+        return 2 * self.rows * (3 * sum(weights) - weights[0])
+
+    def data(self) -> tuple[np.ndarray, np.ndarray]:
+        X = np.random.default_rng(0).normal(size=(self.rows, self.inputs)).round(6)
+        signal = np.sin(2 * X[:, 0]) + X[:, 0] * X[:, 1]
+        return X, signal.argsort().argsort() * self.classes // self.rows if self.classes else signal / 2
+
+    def config(self) -> dict[str, object]:
+        X, y = self.data()
+        task = "classification" if self.classes else "regression"
+        training = {
+            "optimizer": self.optimizer,
+            "learning_rate": self.rate,
+            "batch_size": self.batch,
+            "l2": self.l2,
+        }
+        return {
+            "data": {
+                "inputs": X.tolist(),
+                "targets": y.tolist(),
+                "task": task,
+                "test_fraction": 0,
+                "standardize": False,
+            },
+            "layers": [{"units": units, "activation": self.activation} for units in self.hidden],
+            "output": {"activation": self.head[0], "loss": self.head[1]},
+            "training": training | {"precision": self.precision},
+        }
+
+
+SMALL, WIDE = Case((4, 2), 250, 10), Case((64, 64), 2048, 32, "relu")
+MAIN = {
+    "small": SMALL,
+    "deep": Case((8,) * 6, 250, 10),
+    "flower": Case((4,), 400, 400),
+    "wide": WIDE,
+    "large": Case((256,) * 3, 10_240, 256, "relu"),
+}
+MAIN |= {f"{name}, float32": replace(case, precision="float32") for name, case in MAIN.items()}
+
+_MIDDLE, _SOFTMAX = Case((16, 16), 672, 32), ("softmax", "cross_entropy")
+_ACTIVATIONS = (
+    "tanh sigmoid relu leaky_relu prelu maxout linear elu gelu silu softplus sine abs gaussian step"
+)
+_HEADS = [("linear", loss) for loss in ("squared", "absolute", "huber", "hinge")] + [
+    ("sigmoid", "squared"),
+    ("tanh", "squared"),
+]
+SURVEY = {
+    **{name: replace(_MIDDLE, activation=name) for name in [*_ACTIVATIONS.split(), "z*sigmoid(2*z)"]},
+    **{" + ".join(head): replace(_MIDDLE, head=head, classes=2 * (head[1] == "hinge")) for head in _HEADS},
+    **{
+        f"{name}, 16-16": replace(_MIDDLE, optimizer=name, rate=0.003)
+        for name in ("momentum", "rmsprop", "adam")
+    },
+    **{
+        f"{name}, 64-64": replace(WIDE, optimizer=name, rate=0.003)
+        for name in ("momentum", "rmsprop", "adam")
+    },
+    **{
+        f"batch {batch}, {'-'.join(map(str, hidden))}": replace(
+            _MIDDLE, hidden=hidden, batch=batch, rate=0.003
+        )
+        for hidden in ((4, 2), (16, 16), (64, 64), (256, 256))
+        for batch in (1, 7, 672)
+    },
+    "odd widths 5-3": replace(_MIDDLE, hidden=(5, 3)),
+    "odd widths 37-19-11": replace(_MIDDLE, hidden=(37, 19, 11)),
+    "odd widths 131-67": replace(_MIDDLE, hidden=(131, 67)),
+    "256 inputs": replace(_MIDDLE, inputs=256),
+    "32 classes": replace(_MIDDLE, classes=32, head=_SOFTMAX),
+    "100 inputs, 10 classes, 128 units": replace(
+        _MIDDLE, inputs=100, classes=10, head=_SOFTMAX, hidden=(128,)
+    ),
+    "late: ReLU, Adam, L2": replace(
+        _MIDDLE, activation="relu", optimizer="adam", rate=0.01, l2=0.01, warm_epochs=3000
+    ),
+    "late: ReLU, momentum, L2": replace(
+        _MIDDLE, activation="relu", optimizer="momentum", l2=0.1, warm_epochs=3000
+    ),
+}
