@@ -3,9 +3,26 @@
 from nnengine.compare import Comparison
 from nnengine.config import Config
 from nnengine.errors import Refused
+from nnengine.export.formats import exported
+from nnengine.export.sheets import predictions_csv
 from nnengine.run import Run
 from nnengine.runfile import load, save
+from nnengine.sweeps.experiment import Experiment
 from nnengine.tables.reader import iris, read_table
-from nnengine.views.plane import boundary
+from nnengine.views.plane import Slice, boundary
 
-__all__ = ["Comparison", "Config", "Refused", "Run", "boundary", "iris", "load", "read_table", "save"]
+__all__ = [
+    "Comparison",
+    "Config",
+    "Experiment",
+    "Refused",
+    "Run",
+    "Slice",
+    "boundary",
+    "exported",
+    "iris",
+    "load",
+    "predictions_csv",
+    "read_table",
+    "save",
+]

@@ -2,18 +2,35 @@
 
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Depends, Query
 from fastapi.responses import Response
+from pydantic import Json, TypeAdapter
 
 from nnengine.edits.weights import Weights
+from nnengine.errors import validated
 from nnengine.requests import Inputs
 from nnengine.results import Curves, Result
 from nnengine.run import Run
-from nnengine.views.plane import Boundary, boundary
+from nnengine.views.plane import Boundary, Slice, boundary
 from nnengine.views.scene import Scene, scene
 from nnplayground.routes.given import TheSession, arrays_as_json, session_router
 
 router = session_router("Readings")
+_SLICE: TypeAdapter[dict[str, Slice]] = TypeAdapter(dict[str, Json[Slice]])
+
+
+async def _slice(
+    slice: Annotated[
+        str,
+        Query(
+            description='Which plane to show, as JSON: {"axes": [0, 2], "at": {"1": 3}} or {"components": true}.'
+        ),
+    ] = "{}",
+) -> Slice:
+    return validated(_SLICE, {"slice": slice})["slice"]
+
+
+TheSlice = Annotated[Slice, Depends(_slice)]
 
 
 class Outputs(Result):
@@ -43,11 +60,13 @@ async def history(session: TheSession) -> Curves:
 
 
 @router.get("/boundary")
-async def get_boundary(session: TheSession, resolution: Annotated[int, Query(ge=2, le=200)] = 50) -> Boundary:
-    return await session.read(lambda run: boundary(run, resolution))
+async def get_boundary(
+    session: TheSession, wanted: TheSlice, resolution: Annotated[int, Query(ge=2, le=200)] = 50
+) -> Boundary:
+    return await session.read(lambda run: boundary(run, resolution, wanted))
 
 
 @router.get("/data")
-async def data(session: TheSession) -> Scene:
+async def data(session: TheSession, wanted: TheSlice) -> Scene:
     """The points, the axes and the features, as the page draws them."""
-    return await session.read(lambda run: scene(run.setup))
+    return await session.read(lambda run: scene(run.setup, wanted))

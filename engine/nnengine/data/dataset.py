@@ -69,6 +69,17 @@ class Dataset:
         return np.asarray(self.inputs[self.train].mean(axis=0))
 
     @cached_property
+    def typical(self) -> Array:
+        """The centre, but with each text input at its commonest label."""
+        parts = np.split(self.centre, np.cumsum([len(field.names) for field in self.fields])[:-1])
+        return np.concatenate(
+            [
+                np.eye(len(part))[part.argmax()] if field.labels else part
+                for field, part in zip(self.fields, parts, strict=True)
+            ]
+        )
+
+    @cached_property
     def target_range(self) -> tuple[float, float]:
         """The range to plot, which leaves out the furthest outliers."""
         if self.held_range:

@@ -24,7 +24,7 @@ class Slice(Model):
     axes: tuple[Position, Position] | None = None
     """The inputs to plot. Left out, the first two that take many values."""
     at: dict[Annotated[int, Field(ge=0, lt=limits.INPUTS)], Number] = Field(default_factory=dict)
-    """Values of the other inputs. Left out, their means."""
+    """Values of the other inputs. Left out, their means; for text, its commonest label."""
     components: Flag = False
     """Plot the two principal components instead."""
 
@@ -55,7 +55,7 @@ def plane(dataset: Dataset, wanted: Slice | None = None) -> Plane:
     axes = list(wanted.axes or ())
     if len({n for n in axes if n < width}) < 2:
         axes = dataset.plotted
-    origin = dataset.centre.copy()
+    origin = dataset.typical.copy()
     for n, value in wanted.at.items():
         origin[n : n + 1] = value
     origin[axes] = 0

@@ -3,6 +3,29 @@ import { colour } from "./palette.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
+/** @type {WeakMap<HTMLCanvasElement, () => void>} */
+const refreshers = new WeakMap();
+let exportDensity = 0;
+
+/**
+ * Redraws canvases with more pixels for as long as `use` runs.
+ * @param {HTMLCanvasElement[]} canvases @param {number} density @param {() => void} use
+ */
+export async function sharpened(canvases, density, use) {
+  /** @param {number} value */
+  const redraw = (value) => {
+    exportDensity = value;
+    for (const canvas of canvases) refreshers.get(canvas)?.();
+  };
+  redraw(density);
+  try {
+    await new Promise(requestAnimationFrame); // some views draw in the next frame
+    use();
+  } finally {
+    redraw(0);
+  }
+}
+
 export class Surface {
   width = 0;
   height = 0;
@@ -12,6 +35,10 @@ export class Surface {
     this.canvas = canvas;
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     if (!redraw) return;
+    refreshers.set(canvas, () => {
+      this.resize(this.width, this.height);
+      redraw();
+    });
     new ResizeObserver(([{ contentRect }]) => {
       this.resize(contentRect.width, contentRect.height);
       redraw();
@@ -20,7 +47,7 @@ export class Surface {
 
   /** In CSS pixels. @param {number} width @param {number} height */
   resize(width, height) {
-    const density = Math.min(devicePixelRatio, 2);
+    const density = exportDensity || Math.min(devicePixelRatio, 2);
     [this.width, this.height] = [width, height];
     this.canvas.width = Math.round(width * density);
     this.canvas.height = Math.round(height * density);

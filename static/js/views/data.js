@@ -1,5 +1,6 @@
 /** The choice of data set. */
 /** @import { Store } from "../store.js" */
+/** @import { OwnScene } from "../data-types.js" */
 import { patch } from "../commands.js";
 import { find, findAll, say } from "../draw/dom.js";
 
@@ -20,11 +21,13 @@ export function mountData(store) {
     patch(store, { data: { seed: (store.state?.config.data.seed + 1) % 2 ** 32 } }).catch(store.complain);
   };
 
-  store.watch(["state"], () => {
+  store.watch(["state", "scene"], () => {
     if (!store.state) return;
     const set = chosen();
+    const table = /** @type {OwnScene | null} */ (store.scene)?.table;
     for (const each of sets) each.checked = each === set;
-    say(find("#data-name"), set?.ariaLabel ?? "Your own");
+    say(find("#data-name"), set?.ariaLabel ?? table ?? "Your own");
+    say(find("#redraw-data span"), set ? "New points" : "New split");
     find("[data-control=noise]").hidden = !set;
     find("[data-control='data.samples']").hidden = !set || "fixed" in set.dataset;
     find("[data-control='data.classes']").hidden = !(store.state.config.data.classes > 2);

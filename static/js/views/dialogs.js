@@ -1,9 +1,8 @@
-/** Opens dialogs, and runs the copy buttons and download links in them. */
-/** @import { Store } from "../store.js" */
+/** Opens dialogs, and runs the copy buttons in them. */
 import { find, findAll, say } from "../draw/dom.js";
 
-/** A dialog hears "opening" each time that it is shown. @param {Store} store */
-export function mountDialogs(store) {
+/** A dialog hears "opening" each time that it is shown. */
+export function mountDialogs() {
   for (const button of findAll("[data-opens]")) {
     const dialog = find(`#${button.dataset.opens}`, HTMLDialogElement);
     button.onclick = () => {
@@ -21,9 +20,4 @@ export function mountDialogs(store) {
       setTimeout(() => say(button, label), 1500);
     };
   }
-  store.watch(["state"], () => {
-    for (const link of findAll("[data-export]", HTMLAnchorElement)) {
-      link.href = `api/sessions/${store.state?.id}/export/${link.dataset.export}`;
-    }
-  });
 }

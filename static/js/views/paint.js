@@ -68,7 +68,7 @@ export function mountPaint(store) {
 
   toggle.onclick = () => {
     plot.use(plot.tool || !store.scene ? null : isCurve(store.scene) ? "curve" : "add");
-    if (plot.tool) plot.canvas.scrollIntoView({ block: "nearest" });
+    if (plot.tool) find("#output").scrollIntoView({ block: "nearest" });
   };
   for (const button of tools) button.onclick = () => plot.use(button.dataset.tool ?? null);
   kind.onchange = () => plot.use("add");

@@ -15,6 +15,8 @@ export function mountShare(store) {
     settings.value = home + location.hash;
     curl.value = `curl ${home}api/sessions/${id}/train -H "Content-Type: application/json" -d "{\\"epochs\\": 100}"`;
     snapshot.value = "";
+    const visitor = await call("GET", "visitor").catch(store.complain);
+    if (visitor?.authorization) curl.value += ` -H "Authorization: ${visitor.authorization}"`;
     const shared = await call("POST", `sessions/${id}/share`).catch(store.complain);
     if (shared) snapshot.value = `${home}#${shared.fragment}`;
   });

@@ -1,0 +1,193 @@
+"""`nnplayground train`: a table to a trained network, from the terminal."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import orjson
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
+
+if TYPE_CHECKING:
+    from nnengine.run import Run
+
+_SUFFIXES = {
+    ".json": "json",
+    ".py": "numpy",
+    ".onnx": "onnx",
+    ".csv": "history",
+    ".png": "png",
+    ".gif": "gif",
+}
+_DATA, _NETWORK, _READING, _FILES = "Data", "Network", "Reading the table", "Files to write"
+
+
+def _option(panel: str, help: str, **more: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel=panel, **more)
+
+
+def train(
+    table: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, text or xlsx.")],
+    target: Annotated[str | None, _option(_DATA, "The column to predict; left out, the likeliest.")] = None,
+    input: Annotated[
+        list[str] | None, _option(_DATA, "An input column; give it once for each. Left out, all that suit.")
+    ] = None,
+    task: Annotated[str | None, _option(_DATA, "classification or regression.")] = None,
+    test_fraction: Annotated[float | None, _option(_DATA, "The share of rows held out.")] = None,
+    epochs: Annotated[int, _option(_NETWORK, "How long to train.", min=0)] = 300,
+    layers: Annotated[str | None, _option(_NETWORK, "Units in each hidden layer.", metavar="8,4")] = None,
+    activation: Annotated[str | None, _option(_NETWORK, "A name, or a formula in z.")] = None,
+    optimizer: Annotated[str | None, _option(_NETWORK, "Such as sgd or adam.")] = None,
+    learning_rate: Annotated[float | None, _option(_NETWORK, "The size of each step.")] = None,
+    batch_size: Annotated[int | None, _option(_NETWORK, "Examples in each update.")] = None,
+    seed: Annotated[int | None, _option(_NETWORK, "Picks the split and the starting weights.")] = None,
+    config: Annotated[
+        Path | None, _option(_NETWORK, "A JSON config, for any other setting.", exists=True, dir_okay=False)
+    ] = None,
+    separator: Annotated[str | None, _option(_READING, "comma, semicolon, tab, bar or space.")] = None,
+    header: Annotated[int | None, _option(_READING, "The row that names the columns; 0 for none.")] = None,
+    decimal: Annotated[str | None, _option(_READING, "point or comma.")] = None,
+    sheet: Annotated[str | None, _option(_READING, "A workbook's sheet.")] = None,
+    encoding: Annotated[str | None, _option(_READING, "Such as cp1251.")] = None,
+    export: Annotated[
+        list[str] | None,
+        _option(
+            _FILES,
+            "run.json (which the page opens), net.py (NumPy), pytorch=net.py, net.onnx, history.csv, "
+            "net.png or training.gif. Give it once for each.",
+            metavar="[FORMAT=]FILE",
+        ),
+    ] = None,
+    predict: Annotated[
+        tuple[Path, Path] | None, _option(_FILES, "Answer another table, as CSV.", metavar="TABLE FILE")
+    ] = None,
+) -> None:
+    """Train a network on a table, print how well it does, and write it out."""
+    # The engine is slow to import, and --help does not need it.
+    from nnengine.errors import Refused
+    from nnengine.export.formats import exported
+    from nnengine.export.sheets import predictions_csv
+    from nnengine.run import Run
+    from nnengine.tables.reader import read_table
+
+    try:
+        files = [_export_named(text) for text in export or ()]
+        answers = [predict[1]] if predict else []
+        _check_paths([table, config, predict and predict[0]], [path for _, path in files] + answers)
+        read = read_table(
+            table, separator=separator, header=header, decimal=decimal, sheet=sheet, encoding=encoding
+        )
+        fields = _config_in(config)
+        fields["data"] = _over(fields, "data", table=read, inputs=input, target=target, task=task, seed=seed)
+        fields["data"] = _over(fields, "data", test_fraction=test_fraction)
+        fields["init"] = _over(fields, "init", seed=seed)
+        fields["training"] = _over(
+            fields, "training", optimizer=optimizer, learning_rate=learning_rate, batch_size=batch_size
+        )
+        run = Run(fields)
+        run.reset({"layers": _layers(run, layers, activation)})
+        _describe(run)
+        finished = _train_with_a_bar(run, epochs)
+        _say(f"epoch {run.epoch}")
+        for name, value in run.metrics():
+            if value is not None:
+                _say(f"{name} {value:.4g}")
+        for format, path in files:
+            path.write_bytes(exported(run, format))
+        if predict:
+            predict[1].write_bytes(predictions_csv(run, predict[0]))
+    except (Refused, OSError) as mistake:
+        raise SystemExit(_printable(str(mistake))) from None
+    if run.halt == "diverged":
+        raise SystemExit(run.message)
+    if not finished:
+        raise typer.Exit(130)
+
+
+def _export_named(text: str) -> tuple[str, Path]:
+    from nnengine.export.formats import FORMATS
+    from nnengine.export.graph import check_onnx
+
+    format, _, path = text.partition("=")
+    if not (path and format in FORMATS):
+        format, path = _SUFFIXES.get(Path(text).suffix.lower(), ""), text
+    if not format:
+        raise SystemExit(f"--export {text}: write FORMAT=FILE, with one of {', '.join(FORMATS)}.")
+    if format == "onnx":
+        check_onnx()
+    return format, Path(path)
+
+
+def _check_paths(read: list[Path | None], written: list[Path]) -> None:
+    """Before the work is done, and so that no table is written over."""
+    taken = [path.resolve() for path in read if path]
+    if lacking := next((path for path in taken if not path.is_file()), None):
+        raise SystemExit(f"There is no file {lacking}.")
+    for path in written:
+        if path.resolve() in taken:
+            raise SystemExit(f"{path} is used twice; give each file that is written a name of its own.")
+        if path.is_dir() or not path.parent.is_dir():
+            raise SystemExit(f"{path} cannot be written: it must name a file in a folder that exists.")
+        taken.append(path.resolve())
+
+
+def _config_in(path: Path | None) -> dict[str, Any]:
+    try:
+        fields = orjson.loads(path.read_bytes()) if path else {}
+    except orjson.JSONDecodeError as mistake:
+        raise SystemExit(f"{path} is not JSON: {mistake}.") from None
+    sections = ("data", "init", "training")
+    if not (isinstance(fields, dict) and all(isinstance(fields.get(name, {}), dict) for name in sections)):
+        raise SystemExit(
+            f"{path} must hold a config: an object, in which data, init and training are objects."
+        )
+    return fields
+
+
+def _over(fields: dict[str, Any], section: str, **given: Any) -> dict[str, Any]:
+    return {**fields.get(section, {}), **{name: value for name, value in given.items() if value is not None}}
+
+
+def _layers(run: "Run", widths: str | None, activation: str | None) -> list[dict[str, Any]]:
+    layers = [dict(layer) for layer in run.config.layers]
+    if widths is not None:
+        if not re.fullmatch(r"[0-9]{0,9}([, -]+[0-9]{1,9})*", widths):
+            raise SystemExit(f"--layers {widths}: give whole numbers, as in 8,4.")
+        layers = [{"units": int(units)} for units in re.findall(r"\d+", widths)]
+    return [layer | {"activation": activation} for layer in layers] if activation else layers
+
+
+def _describe(run: "Run") -> None:
+    dataset = run.setup.dataset
+    task = f"{len(dataset.classes)} classes" if dataset.classes else "regression"
+    _say(f"{dataset.target_name} ({task}) from {', '.join(field.name for field in dataset.fields)}")
+    _say(f"{len(dataset.train):,} rows train and {len(dataset.test):,} test.")
+    for note in dataset.notes:
+        _say(note)
+
+
+def _train_with_a_bar(run: "Run", epochs: int) -> bool:
+    """Ctrl+C keeps what has been learned."""
+    from nnengine.training.trainer import Goal
+
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn(), TextColumn("{task.fields[loss]}")]
+    with Progress(*columns, console=Console(stderr=True)) as bar:
+        task, more = bar.add_task("Epochs", total=epochs, loss=""), True
+        try:
+            while more:
+                more = run.advance(Goal(epoch=epochs))
+                rows = run.curves.rows
+                bar.update(task, completed=run.epoch, loss=f"loss {rows[-1, 2]:.4g}" if len(rows) else "")
+        except KeyboardInterrupt:
+            return False
+    return True
+
+
+def _printable(text: str) -> str:
+    """A table's text could hold a terminal's control codes."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def _say(text: str) -> None:
+    typer.echo(_printable(text))

@@ -1,0 +1,74 @@
+"""Taking a session's model away. The work is done on a fork, so that training goes on meanwhile."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query, Request
+from fastapi.responses import PlainTextResponse, Response
+
+from nnengine.export.formats import FORMATS
+from nnengine.export.pictures import gif, png
+from nnengine.export.sheets import predictions_csv
+from nnengine.run import Run
+from nnplayground.recipes import curl_commands, python_commands
+from nnplayground.routes.given import TheHub, TheSession, TheVisitor, session_router
+from nnplayground.routes.library import credentials
+from nnplayground.routes.readings import TheSlice
+from nnplayground.routes.tables import TheUpload, reading
+
+router = session_router("Exports")
+
+_PICTURES = {"png": png, "gif": gif}
+
+
+def _add_export(name: str) -> None:
+    file_name, media_type, make = FORMATS[name]
+
+    async def export(session: TheSession, request: Request) -> Response:
+        run = await session.read(Run.fork)
+        return _download(await reading(request, lambda: make(run)), file_name, media_type)
+
+    async def export_picture(
+        session: TheSession,
+        request: Request,
+        wanted: TheSlice,
+    ) -> Response:
+        run = await session.read(Run.fork)
+        return _download(await reading(request, lambda: _PICTURES[name](run, wanted)), file_name, media_type)
+
+    answer = export_picture if name in _PICTURES else export
+    router.add_api_route(f"/export/{name}", answer, name=f"export_{name}", summary=f"Download {file_name}")
+
+
+for _name in FORMATS:
+    if _name != "json":  # the run file needs the future too, and is with the saved runs
+        _add_export(_name)
+
+
+@router.post("/export/predictions")
+async def predictions(session: TheSession, upload: TheUpload, request: Request) -> Response:
+    """Send a table that has the inputs' columns, and get it back as CSV with the network's answers."""
+    run = await session.read(Run.fork)
+    answered = await reading(request, lambda: predictions_csv(run, upload.cells()))
+    return _download(answered, "predictions.csv", "text/csv")
+
+
+@router.get("/recipe/{language}", response_class=PlainTextResponse)
+async def recipe(
+    session: TheSession,
+    request: Request,
+    hub: TheHub,
+    visitor: TheVisitor,
+    language: Literal["curl", "python"],
+    home: Annotated[
+        str | None, Query(max_length=2000, pattern=r"^https?://[!-~]+/$", description="The page's address.")
+    ] = None,
+) -> str:
+    """Commands that start a new session with this one's config, and train it as far; or 100 epochs."""
+    write = curl_commands if language == "curl" else python_commands
+    address, authorization = home or str(request.base_url), (await credentials(hub, visitor)).authorization
+    return await session.read(lambda run: write(run.config, address, run.epoch or 100, authorization))
+
+
+def _download(content: bytes, file_name: str, media_type: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return Response(content, headers=headers, media_type=media_type)

@@ -1,0 +1,146 @@
+"""The network as an ONNX graph: float32 rows named "inputs" in, and rows named "outputs" out."""
+
+import json
+import math
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from nnengine.errors import Refused
+from nnengine.export.model import Part, parts, traced_features
+from nnengine.export.tape import Traced, traced_activation, traced_head
+from nnengine.reading import Reading
+from nnengine.setup import Setup
+
+_OPSET, _IR_VERSION = 17, 8
+_FLOAT, _DOUBLE = 1, 11  # onnx.TensorProto's codes
+# The other steps have NumPy's name, capitalised.
+_RENAMED = {
+    "subtract": "Sub",
+    "multiply": "Mul",
+    "divide": "Div",
+    "power": "Pow",
+    "negative": "Neg",
+    "maximum": "Max",
+    "minimum": "Min",
+    "absolute": "Abs",
+    "greater_equal": "GreaterOrEqual",
+    "less_equal": "LessOrEqual",
+}
+
+
+def check_onnx() -> None:
+    if find_spec("onnx") is None:
+        raise Refused('ONNX needs an extra: pip install "nnplayground[onnx]".')
+
+
+def onnx_model(run: Reading) -> bytes:
+    check_onnx()
+    from onnx import helper, numpy_helper
+
+    setup, graph = run.setup, _Graph()
+    dataset, scaling = setup.dataset, setup.dataset.input_scaling
+    # Scaled in float64, since a year's or a price's centre can be far larger than its spread.
+    x = graph.node(
+        "Sub", graph.node("Cast", "inputs", to=_DOUBLE), graph.constant(scaling.centre, np.float64)
+    )
+    x = graph.node("Cast", graph.node("Div", x, graph.constant(scaling.spread, np.float64)), to=_FLOAT)
+    a = _features(graph, setup, x)
+    for layer in parts(run):
+        a = _layer(graph, layer, a)
+    z = graph.node("LogSoftmax", a, axis=1) if setup.head.normalised else a
+    a = graph.steps(traced_head(setup.head)[0], {"z": z})
+    a = graph.node("Mul", a, graph.constant(dataset.target_scaling.spread))
+    graph.nodes.append(("Add", [a, graph.constant(dataset.target_scaling.centre)], "outputs", {}))
+
+    whole = helper.make_graph(
+        [helper.make_node(kind, inputs, [name], **more) for kind, inputs, name, more in graph.nodes],
+        "nnplayground",
+        [helper.make_tensor_value_info("inputs", _FLOAT, ["examples", len(dataset.names)])],
+        [helper.make_tensor_value_info("outputs", _FLOAT, ["examples", setup.Y.shape[1]])],
+        [numpy_helper.from_array(array, name) for name, array in graph.constants.items()],
+    )
+    opsets = [helper.make_opsetid("", _OPSET)]
+    model = helper.make_model(
+        whole, opset_imports=opsets, ir_version=_IR_VERSION, producer_name="nnplayground"
+    )
+    names = {"inputs": dataset.names, "target": dataset.target_name, "classes": dataset.classes}
+    helper.set_model_props(model, {key: json.dumps(value) for key, value in names.items()})
+    return bytes(model.SerializeToString())
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[tuple[str, list[str], str, dict[str, Any]]] = []
+        self.constants: dict[str, Any] = {}
+
+    def constant(self, value: Any, kind: Any = np.float32, name: str = "") -> str:
+        name = name or f"constant{len(self.constants)}"
+        with np.errstate(over="ignore"):
+            self.constants[name] = np.array(value, kind)
+        return name
+
+    def node(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{kind.lower()}{len(self.nodes)}"
+        self.nodes.append((kind, list(inputs), name, attributes))
+        return name
+
+    def steps(self, result: Traced, variables: Mapping[str, Any]) -> str:
+        """A variable is a node's name, or numbers."""
+        names: dict[int, str] = {}
+        for place, (operation, operands, value) in result.tape.leading_to([result]).items():
+            if operands:
+                names[place] = self._step(operation, *(names[operand] for operand in operands))
+            else:
+                given = variables[value] if isinstance(value, str) else value
+                names[place] = given if isinstance(given, str) else self.constant(given)
+        return names[result.place]
+
+    def _step(self, operation: str, *operands: str) -> str:
+        match operation:
+            case "full_like":
+                return self.node("Expand", operands[1], self.node("Shape", operands[0]))
+            case "expm1":
+                return self.node("Sub", self.node("Exp", *operands), self.constant(1))
+            case "log1p":
+                return self.node("Log", self.node("Add", *operands, self.constant(1)))
+            case "normal_cdf":
+                erf = self.node("Erf", self.node("Div", *operands, self.constant(math.sqrt(2))))
+                return self.node("Mul", self.node("Add", erf, self.constant(1)), self.constant(0.5))
+        return self.node(_RENAMED.get(operation, operation.capitalize()), *operands)
+
+
+def _features(graph: _Graph, setup: Setup, x: str) -> str:
+    variables, features = setup.dataset.variables, setup.features
+    if list(setup.config.features or ()) == variables:
+        return x
+    inputs = {
+        name: graph.node("Gather", x, graph.constant([n], np.int64), axis=1)
+        for n, name in enumerate(variables)
+    }
+
+    def bumps() -> str:
+        squares = []
+        for name, sharpness, centres in zip(variables, features.sharpness, features.centres.T, strict=False):
+            offset = graph.node("Sub", inputs[name], graph.constant(centres))
+            offset = graph.node("Mul", offset, graph.constant(sharpness))
+            squares.append(graph.node("Mul", offset, offset))
+        return graph.node("Exp", graph.node("Neg", graph.node("Sum", *squares)))
+
+    columns = [bumps() if each is None else graph.steps(each, inputs) for each in traced_features(setup)]
+    return graph.node("Concat", *columns, axis=1)
+
+
+def _layer(graph: _Graph, layer: Part, below: str) -> str:
+    W, b = graph.constant(layer.W, name=f"W{layer.number}"), graph.constant(layer.b, name=f"b{layer.number}")
+    z = graph.node("Gemm", below, W, b, transB=1)
+    if not layer.activation:
+        return z
+    if layer.activation.pieces:
+        by_piece = graph.node("Reshape", z, graph.constant([0, -1, layer.pieces], np.int64))
+        a = graph.node("ReduceMax", by_piece, axes=[2], keepdims=0)
+    else:
+        a = graph.steps(traced_activation(layer.activation)[0], {"z": z, "alpha": layer.alpha})
+    return graph.node("Mul", a, graph.constant(layer.voice)) if layer.mask.muted else a

@@ -1,0 +1,82 @@
+"""Standalone NumPy and PyTorch scripts. Users' text reaches them only as string literals, by `ascii`."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from nnengine.config import Training
+from nnengine.export.model import parts, traced_features
+from nnengine.export.source import Library, literal, written
+from nnengine.export.tape import traced_activation, traced_head
+from nnengine.formula.activation import TypedActivation
+from nnengine.reading import Reading
+from nnengine.setup import spread_over
+
+SAMPLE_NUMBERS = 20_000  # of training data in a script
+# Where PyTorch has an activation's exact equal, a reader expects to see it.
+_IN_TORCH = {
+    "sigmoid": "torch.sigmoid(z)",
+    **{name: f"F.{name}(z)" for name in ("relu", "elu", "gelu", "silu")},
+}
+
+
+def numpy_script(run: Reading) -> str:
+    """It defines `predict(inputs)`, and trains on when it is run."""
+    return _script(run, "np")
+
+
+def pytorch_script(run: Reading) -> str:
+    """It defines `Network`, a module that holds the weights, and `predict(inputs)`."""
+    return _script(run, "torch")
+
+
+def _script(run: Reading, library: Library) -> str:
+    setup, training, layers = run.setup, run.config.training, parts(run)
+    dataset, traced = setup.dataset, traced_features(setup)
+    functions: dict[str, Any] = {}
+    for layer in layers:
+        if layer.activation and not layer.activation.pieces:
+            g, slope = (written([each], library) for each in traced_activation(layer.activation))
+            if library == "torch" and layer.function in _IN_TORCH:
+                g = g._replace(lines=[], results=[_IN_TORCH[layer.function]])
+            typed = isinstance(layer.activation, TypedActivation)
+            functions[layer.function] = {
+                "g": g,
+                "slope": slope,
+                "typed": typed,
+                "alpha": layer.activation.alpha,
+            }
+    formulas = [each for each in traced if each is not None]
+    lines, columns = written(formulas, library) if formulas else ([], [])
+    rows = spread_over(dataset.train, SAMPLE_NUMBERS // (dataset.inputs.shape[1] + setup.Y.shape[1]))
+    template = _templates().get_template(f"{library}.py.jinja")
+    return template.render(
+        epoch=run.epoch,
+        dataset=dataset,
+        features=setup.features,
+        feature_lines=lines,
+        columns=[None if each is None else columns.pop(0) for each in traced],
+        layers=layers,
+        functions=functions,
+        needs_cdf=any("normal_cdf" in str(each) for each in functions.values()),
+        head=setup.head,
+        top=[written([each], library) for each in traced_head(setup.head)],
+        training=training,
+        rate=training.learning_rate if training.optimizer == "sgd" else Training().learning_rate,
+        sample=(dataset.inputs[rows], setup.Y[rows]),
+    )
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"literal": literal, "text": ascii}
+    return environment

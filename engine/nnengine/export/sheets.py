@@ -1,0 +1,115 @@
+"""The history, and predictions for a table, as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nnengine import limits
+from nnengine.compiler import Matrix
+from nnengine.data.dataset import Array
+from nnengine.data.fields import InputField
+from nnengine.errors import Refused, shown, validated
+from nnengine.reading import Reading
+from nnengine.tables.cells import Cells, key, read_cells
+from nnengine.tables.columns import ColumnReader
+from nnengine.tables.reader import DIALECT, contents_of
+from nnengine.verbatim import in_a_spreadsheet
+
+
+def history_csv(run: Reading) -> bytes:
+    curves = run.history().model_dump()
+    return _csv([list(curves), *zip(*curves.values(), strict=True)])
+
+
+def predictions_csv(run: Reading, source: str | Path | bytes | Cells, **dialect: Any) -> bytes:
+    """The table's own columns, then the answer. A row that cannot be answered says why under "problem"."""
+    cells = (
+        source if isinstance(source, Cells) else read_cells(contents_of(source), validated(DIALECT, dialect))
+    )
+    dataset, reader, rows = run.setup.dataset, ColumnReader(cells), len(cells.lines)
+    if rows * len(dataset.names) > limits.CELLS:
+        raise Refused(
+            f"{rows:,} rows of {len(dataset.names)} inputs are past the limit of {limits.CELLS:,} numbers."
+        )
+    problems, blocks = [""] * rows, []
+    for field, n in zip(dataset.fields, _places(dataset.fields, cells), strict=True):
+        texts = cells.column(n)
+        blocks.append(_one_hot(field, texts) if field.labels else reader.numbers(n, texts)[0][:, None])
+        for row in np.flatnonzero(np.isnan(blocks[-1][:, 0])).tolist():
+            wrong = (
+                f"{shown(texts[row].strip())}, which is not {'a known label' if field.labels else 'a number'}"
+            )
+            problems[row] = f"Column {shown(field.name)} is {wrong if texts[row].strip() else 'missing'}"
+    complete = np.array([not problem for problem in problems])
+    outputs = run.predict(np.hstack(blocks)[complete]) if complete.any() else np.zeros((0, 1))
+    names, answers = _answers(run, outputs)
+
+    own = zip(*(_cells_of(column) for column in cells.columns), strict=True)
+
+    def lines() -> Iterator[Sequence[Any]]:
+        yield [*cells.names, *names, "problem"]
+        for row, problem in zip(own, problems, strict=True):
+            yield [*row, *([""] * len(names) if problem else next(answers)), problem]
+
+    return _csv(lines())
+
+
+def _cells_of(column: str) -> Iterator[str]:
+    """A stretch at a time, since all the cells at once would take ten times the file's size."""
+    start = 0
+    while start < len(column) - 1:
+        end = column.index("\0", min(start + 4000, len(column) - 1))
+        yield from column[start + 1 : end].split("\0")
+        start = end
+
+
+def _places(fields: Sequence[InputField], cells: Cells) -> list[int]:
+    """Inputs are found by name; by position only where the table has no names and no other columns."""
+    places = {key(name): n for n, name in enumerate(cells.names)}
+    lacking = [field.name for field in fields if key(field.name) not in places]
+    if not cells.dialect.header and len(cells.names) == len(fields):
+        return list(range(len(fields)))
+    if lacking:
+        raise Refused(f"The table has no column {shown(lacking[0])}; its columns are {shown(cells.names)}.")
+    return [places[key(field.name)] for field in fields]
+
+
+def _one_hot(field: InputField, texts: list[str]) -> Matrix:
+    """A row of NaN for a label that training never saw."""
+    known = {key(label): n for n, label in enumerate(field.labels)}
+    position = {text: known.get(key(text), len(known)) for text in set(texts)}
+    return np.vstack([np.eye(len(known)), np.full(len(known), np.nan)])[[position[text] for text in texts]]
+
+
+def _answers(run: Reading, outputs: Array) -> tuple[list[str], Iterator[list[Any]]]:
+    dataset, head = run.setup.dataset, run.setup.head
+    names = [f"predicted {dataset.target_name}"]
+    if not dataset.classes:
+        return names, (row.tolist() for row in outputs)
+    single = run.setup.Y.shape[1] == 1
+    winners = outputs[:, 0] > (head.low + 1) / 2 if single else outputs.argmax(axis=1)
+    kind = "probability" if head.activation in ("sigmoid", "softmax") else "score"
+    names += [f"{kind} of {label}" for label in dataset.classes[single:]]
+    return names, (
+        [dataset.classes[n], *row.tolist()] for n, row in zip(winners.tolist(), outputs, strict=True)
+    )
+
+
+def _csv(rows: Iterable[Sequence[Any]]) -> bytes:
+    """With a BOM where it is needed: without one, Excel takes UTF-8 for a local code page."""
+    file = io.BytesIO()
+    with io.TextIOWrapper(file, "utf-8", newline="") as text:
+        csv.writer(text).writerows(
+            [
+                in_a_spreadsheet(cell) if isinstance(cell, str) and cell[:1] in "=+-@\t\r\n " else cell
+                for cell in row
+            ]
+            for row in rows
+        )
+        text.flush()
+        data = file.getvalue()
+    return data if data.isascii() else b"\xef\xbb\xbf" + data

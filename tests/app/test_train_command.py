@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+import nnengine
+from nnplayground.cli.train import train
+from tests.exported import module_of
+
+BIRDS = "id;weight;Kind\n" + "".join(
+    f"{n};{n % 20},5;{'goose' if n % 20 > 9 else 'wren'}\n" for n in range(60)
+)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    (tmp_path / "birds.csv").write_text(BIRDS + "60;NA;wren\n")
+    monkeypatch.chdir(tmp_path)
+
+
+def test_it_trains_reports_and_writes_files(tmp_path):
+    flags = "--target kind --layers 5,3 --activation relu --export run.json --export net.py --predict birds.csv out.csv"
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "nnplayground", "train", "birds.csv", *flags.split()], text=True
+    )
+    assert "Kind (2 classes) from weight\n" in printed
+    assert "Left out 1 of 61 rows." in printed
+    assert float(printed.split("test_accuracy")[1]) > 0.9
+    run = nnengine.load("run.json")
+    assert (run.epoch, [(layer.units, layer.activation) for layer in run.config.layers]) == (
+        300,
+        [(5, "relu"), (3, "relu")],
+    )
+    assert module_of((tmp_path / "net.py").read_text())["predict"]([[9]]) == pytest.approx(run.predict([[9]]))
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith('0,"0,5",wren,wren,')
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--target sort", "not a column"),
+        ("--export birds.csv", "used twice"),
+        ("--export net.txt", "FORMAT=FILE"),
+        ("--export nowhere/net.py", "folder that exists"),
+        ("--layers many", "whole numbers"),
+        ("--layers 900", "the limit is 512"),
+        ("--config birds.csv", "not JSON"),
+        ("--separator dash", "separator is"),
+        ("--target weight --input id --activation linear --learning-rate 100", "rate"),
+    ],
+)
+def test_a_mistake_ends_with_its_cause(flags, cause, tmp_path):
+    (app := typer.Typer()).command()(train)
+    result = CliRunner().invoke(app, ["birds.csv", *flags.split()])
+    assert (result.exit_code, isinstance(result.exception, SystemExit)) == (1, True)
+    assert cause in result.output
+    assert (tmp_path / "birds.csv").read_text().startswith(BIRDS)

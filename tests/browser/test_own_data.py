@@ -1,0 +1,102 @@
+import io
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.browser.driving import button, picture, session_of
+from tests.exported import module_of
+from tests.server import eventually
+
+TAG = "<img src=x onerror=alert(1)>"
+BIRDS = f"id;{TAG};wing;kind\n" + "".join(
+    f"{n};{n % 20},5;{'' if n == 2 else n % 7};{TAG if n % 20 > 9 else 'wren'}\n" for n in range(60)
+)
+_SEND = """([type, text]) => {
+  const data = new DataTransfer();
+  if (type === "paste") data.setData("text", text);
+  else data.items.add(new File([text], "birds.csv"));
+  const init = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
+  document.body.dispatchEvent(type === "paste" ? new ClipboardEvent(type, init) : new DragEvent(type, init));
+}"""
+
+
+def downloaded(page, click):
+    with page.expect_download() as download:
+        click()
+    return download.value.path().read_bytes()
+
+
+def test_a_dropped_table_is_previewed_and_trains_under_its_own_names(page, client):
+    page.evaluate(_SEND, ["drop", BIRDS])
+    expect(page.locator("#table-status")).to_contain_text("birds.csv: 60 rows, 4 columns")
+    expect(page.get_by_role("checkbox", name="id", exact=True)).not_to_be_checked()
+    expect(page.get_by_label("Predict", exact=True)).to_have_value("kind")
+    button(page, "Use this table").click()
+    expect(page.locator("#data-notes")).to_contain_text('Left out 1 of 60 rows."wing" is missing in row 4.')
+    expect(page.locator("#data-notes li").first).to_be_in_viewport()
+    expect(page.locator("#legend")).to_contain_text(TAG)
+    assert page.locator("img[src=x]").count() == 0
+    session = session_of(page, client)
+    assert session.get("/data")["variables"] == [TAG, "wing"]
+    assert session.train(100)["metrics"]["test_accuracy"] > 0.9
+
+    page.reload()
+    button(page, "Your data").click()
+    page.get_by_role("checkbox", name="wing").uncheck()
+    button(page, "Use this table").click()
+    eventually(lambda: session.get()["config"]["data"]["inputs"] == [TAG])
+
+
+def test_pasted_cells_that_are_ambiguous_can_be_settled(visit):
+    page = visit(allow=["422"])
+    page.evaluate(_SEND, ["paste", "x\ty\n1,250\t1\n2,500\t2\n"])
+    expect(page.locator("#table-mistake")).to_contain_text('Row 2, column "x" is "1,250"')
+    page.get_by_label("Decimal mark").select_option("comma")
+    expect(page.locator(".preview tbody td").first).to_have_text("1.25")
+    page.get_by_label("Header", exact=True).select_option("0")
+    expect(page.locator("#table-status")).to_contain_text("3 rows")
+
+
+def test_iris_is_one_click_and_its_slices_follow_the_controls(page):
+    button(page, "Iris").click()
+    expect(page.locator("#data-notes")).to_contain_text("Fisher")
+    expect(page.locator("#slice-fields label")).to_have_text(["petal_length", "petal_width"])
+    page.get_by_label("Across").select_option("petal_length")
+    expect(page.locator("#slice-fields label")).to_have_text(["sepal_length", "petal_width"])
+    page.wait_for_timeout(300)
+    before = picture(page)
+    page.locator("#slice-fields").get_by_label("petal_width").press("End")
+    eventually(lambda: picture(page) != before)
+    page.get_by_label("Kind of view").select_option("components")
+    expect(page.locator("#slice-about")).to_contain_text("vary most")
+    expect(page.locator("#slice-fields label")).to_have_count(0)
+    page.get_by_label("Spiral", exact=True).check()
+    expect(page.get_by_label("Kind of view")).to_be_hidden()
+
+
+def test_the_export_dialog_gives_code_predictions_pictures_and_commands(page, client):
+    session = session_of(page, client)
+    session.train(50)
+    page.wait_for_selector("[data-testid=loss-chart] .scatterlayer .trace")
+    button(page, "Export").click()
+    (expected,) = session.post("/predict", inputs=[[1, 2]])["outputs"]
+    assert module_of(downloaded(page, button(page, "NumPy script").click))["predict"]([[1, 2]])[
+        0
+    ] == pytest.approx(expected)
+    new = {"name": "new.csv", "mimeType": "text/csv", "buffer": b"x1,x2\n1,2\n"}
+    answered = downloaded(page, lambda: page.get_by_label("Predict a table").set_input_files(new))
+    assert float(answered.splitlines()[1].split(b",")[3]) == pytest.approx(expected[0])
+    for panel in ("Output", "Loss"):
+        image = Image.open(io.BytesIO(downloaded(page, button(page, f"{panel} PNG").click))).convert("RGB")
+        red, _, blue = np.asarray(image, int)[image.height // 5 : -image.height // 5].T
+        assert image.width >= 1900
+        assert (blue - red > 40).sum() > 500  # the inner class, and the test loss
+    button(page, "Copy as curl").click()
+    expect(page.get_by_label("What was copied")).to_be_visible()
+    assert (
+        json.loads(page.get_by_label("What was copied").input_value().splitlines()[1])
+        == session.get()["config"]
+    )
