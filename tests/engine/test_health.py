@@ -15,8 +15,8 @@ def layers(activation, *widths):
 SICK = {
     "saturated tanh": (
         "saturated",
-        {"layers": layers("tanh", 4, 4), "init": {"scheme": "normal", "scale": 50, "seed": 1}},
-        2000,
+        {"layers": layers("tanh", 4, 4), "init": {"bias": 30}},
+        200,
     ),
     "saturated sigmoid": (
         "saturated",
@@ -45,7 +45,7 @@ SICK = {
     ),
     "no hidden layer on the circle": ("stalled", {"layers": []}, 200),
     "a crushing penalty": ("stalled", {"training": {"l1": 0.3}}, 200),
-    "a rate that bounces": ("stalled", {"training": {"learning_rate": 3}, "init": {"seed": 2}}, 500),
+    "a rate that bounces": ("stalled", {"layers": [], "training": {"learning_rate": 3}}, 200),
     "the start": ("untrained", {}, 0),
     "the early fall": ("learning", {}, 60),
     "a solved problem": ("converged", {}, 2000),

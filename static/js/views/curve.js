@@ -104,17 +104,22 @@ export function mount(store, view) {
     refresh();
   }
 
-  /** @param {number} height */
-  function move(height) {
-    shape(heights.with(held, height));
+  /** A quick sweep also moves the handles that it jumped. @param {number} height @param {number} [from] */
+  function move(height, from = held) {
+    const share = (/** @type {number} */ n) => (n === held ? 1 : (n - from) / (held - from));
+    shape(
+      heights.map((old, n) =>
+        share(n) > 0 && share(n) <= 1 ? heights[from] + share(n) * (height - heights[from]) : old,
+      ),
+    );
     store.did("dragged-curve");
   }
 
   /** @param {PointerEvent} event */
-  function drag({ offsetX, offsetY }) {
-    const { box } = sketch.axes;
+  function drag({ offsetX, offsetY, type }) {
+    const [{ box }, last] = [sketch.axes, held];
     held = Math.max(0, Math.min(Math.round(((HANDLES - 1) * (offsetX - box.x)) / box.width), HANDLES - 1));
-    move(sketch.axes.valuesAt(offsetX, offsetY)[1]);
+    move(sketch.axes.valuesAt(offsetX, offsetY)[1], type === "pointermove" ? last : held);
   }
 
   const { canvas } = sketch;
