@@ -13,16 +13,11 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nnplayground.settings import BODY, LARGE_BODY, MB, Settings, is_loopback
+from nnplayground.settings import BODY, LARGE_BODY, MB, POLICY, Settings, is_loopback
 
 VISITOR_COOKIE, SECRET_COOKIE = "nnplayground_visitor", "nnplayground_secret"
 _VISITOR = re.compile(r"[0-9a-f]{32}")
 _COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow
-# Plotly needs inline styles and data: images.
-POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'"
-)
 _DOCS_POLICY = POLICY + "; script-src 'self' 'unsafe-inline'"  # Swagger UI starts from an inline script
 
 

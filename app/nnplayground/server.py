@@ -1,21 +1,18 @@
 """The application, and its life from start to stop."""
 
 import asyncio
-import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
-from threading import Thread
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from sqlalchemy import Engine
-from threadpoolctl import threadpool_limits
 
-from nnengine.run import Run
 from nnplayground.assets import static_files
 from nnplayground.crowd import Crowd
 from nnplayground.guard import Guard
+from nnplayground.preparing import prepare
 from nnplayground.routes import routers
 from nnplayground.routes.errors import handle_errors
 from nnplayground.sessions.housekeeping import keep_house
@@ -31,13 +28,15 @@ def create_app(settings: Settings, database: Engine) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        loop = asyncio.get_running_loop()
-        Thread(target=_prepare_engine, args=(loop, hub.ready), daemon=True).start()
-        housekeeping = asyncio.create_task(keep_house(hub))
+        chores = [asyncio.create_task(prepare(hub.ready)), asyncio.create_task(keep_house(hub))]
+        for chore in chores:
+            chore.add_done_callback(lambda done: done.cancelled() or done.result())  # logs a failure
         yield
-        housekeeping.cancel()
+        for chore in chores:
+            chore.cancel()
+        await asyncio.wait(chores, timeout=1)
         with suppress(TimeoutError):  # a session can be stuck behind a long reading
-            await asyncio.wait_for(hub.save_all(), 2.5)
+            await asyncio.wait_for(hub.save_all(), 2)
         hub.services.workers.close()
         database.dispose()
 
@@ -57,12 +56,3 @@ def create_app(settings: Settings, database: Engine) -> FastAPI:
         app.include_router(router)
     app.mount("/static", static_files())
     return app
-
-
-def _prepare_engine(loop: asyncio.AbstractEventLoop, ready: asyncio.Event) -> None:
-    """Compile the kernels, or load them from the cache."""
-    Run().train(1)
-    threadpool_limits(1)  # sessions share the cores; BLAS's own threads would only get in their way
-    gc.freeze()  # or each full collection walks every module and kernel, and holds up the frames
-    if not loop.is_closed():
-        loop.call_soon_threadsafe(ready.set)

@@ -10,6 +10,11 @@ MB = 1_000_000
 BODY = 21 * MB  # a 20 MB upload, with its wrapping
 LARGE_BODY = 160 * MB  # weights and run files, which grow with the network
 MESSAGE = 1 * MB  # on the WebSocket
+# Plotly needs inline styles and data: images.
+POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'"
+)
 
 
 def is_loopback(host: str) -> bool:

@@ -5,9 +5,18 @@ Under NUMBA_DISABLE_JIT=1 a strip is a slice and that line is plain NumPy.
 """
 
 from nnengine.compiler.elementary import normal_cdf
-from nnengine.compiler.jit import entry_point, kernel, library_call, subroutine, switch
+from nnengine.compiler.jit import entry_point, is_cached, kernel, library_call, subroutine, switch
 from nnengine.compiler.lanes import LANES, STRIP, Lanes, by_precision, filled
-from nnengine.compiler.memory import Indices, Matrix, Vector, aligned_zeros, matrix_at, strips, vector_at
+from nnengine.compiler.memory import (
+    Indices,
+    Matrix,
+    Vector,
+    aligned_zeros,
+    covering_strips,
+    matrix_at,
+    strips,
+    vector_at,
+)
 
 __all__ = [
     "LANES",
@@ -18,8 +27,10 @@ __all__ = [
     "Vector",
     "aligned_zeros",
     "by_precision",
+    "covering_strips",
     "entry_point",
     "filled",
+    "is_cached",
     "kernel",
     "library_call",
     "matrix_at",

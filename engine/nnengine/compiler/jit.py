@@ -72,6 +72,12 @@ def entry_point(function: Function, variant: str = "") -> Function:
     return cast(Function, compiled)
 
 
+def is_cached(variant: str) -> bool | None:
+    """None where there can be no cache."""
+    folder = None if numba.config.DISABLE_JIT else _cache_folder()
+    return any((folder / variant).rglob("*.nbc")) if folder else None
+
+
 @cache
 def _cache_folder() -> Path | None:
     """Numba misses a change in a kernel from another file, so the folder is named for all their source."""

@@ -42,6 +42,12 @@ def strips(array: Matrix) -> Iterator[slice]:
     return (slice(start, start + lanes) for start in range(0, array.shape[-1], lanes))
 
 
+def covering_strips(array: Matrix) -> Iterator[slice]:
+    """The same for any length of one strip or more: the last strip overlaps the one before."""
+    length, lanes = array.shape[-1], STRIP // array.itemsize
+    return (slice(min(e.start, length - lanes), e.stop) for e in strips(array))
+
+
 @type_callable(vector_at)
 def _type_vector_at(_: Any) -> Any:
     return lambda buffer, start, size: buffer
@@ -78,9 +84,9 @@ class _StripModel(models.PrimitiveModel):
 
 
 class _StripsType(types.SimpleIteratorType):
-    def __init__(self, lanes: int) -> None:
-        self.lanes = lanes
-        super().__init__(f"strips({lanes})", _STRIP)
+    def __init__(self, array: Any, overlap: bool) -> None:
+        self.lanes, self.overlap = LanesType(array.dtype).count, overlap
+        super().__init__(f"strips({self.lanes}, {overlap})", _STRIP)
 
 
 @register_model(_StripsType)
@@ -91,10 +97,16 @@ class _StripsModel(models.StructModel):
 
 @type_callable(strips)
 def _type_strips(_: Any) -> Any:
-    return lambda array: _StripsType(LanesType(array.dtype).count)
+    return lambda array: _StripsType(array, overlap=False)
+
+
+@type_callable(covering_strips)
+def _type_covering_strips(_: Any) -> Any:
+    return lambda array: _StripsType(array, overlap=True)
 
 
 @lower_builtin(strips, types.Array)
+@lower_builtin(covering_strips, types.Array)
 def _first_strip(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
     walk = context.make_helper(builder, signature.return_type)
@@ -109,8 +121,12 @@ def _next_strip(context: Any, builder: Any, signature: Any, values: Any, result:
     walk = context.make_helper(builder, signature.args[0], values[0])
     start = builder.load(walk.next)
     result.set_valid(builder.icmp_signed("<", start, walk.stop))
+    lanes = start.type(signature.args[0].lanes)
+    builder.store(builder.add(start, lanes, flags=["nsw"]), walk.next)
+    if signature.args[0].overlap:
+        last = builder.sub(walk.stop, lanes)
+        start = builder.select(builder.icmp_signed("<", start, last), start, last)
     result.yield_(start)
-    builder.store(builder.add(start, start.type(signature.args[0].lanes), flags=["nsw"]), walk.next)
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -9,17 +9,17 @@ from nnengine.network.products import correlate, multiply
 
 
 @kernel
-def backward(net: Net, width: int, dropout_key: int) -> None:
+def backward(net: Net, examples: int, width: int, dropout_key: int) -> None:
     """dW[l] = dZ[l] A[l-1].T;  dA[l-1] = W[l].T dZ[l];  dZ[l-1] = dA[l-1] * g'(Z[l-1])."""
     for l in range(len(net.layers) - 1, -1, -1):
         v, d = values(net, net.layers[l], width), parameters(net.layers[l], net.gradient)
-        correlate(v.dZ, v.below, d.W)
+        correlate(v.dZ, v.below, d.W, examples, net.spare)
         _sum_rows(v.dZ, d.b)
         if l == 0:
             break
         layer = net.layers[l - 1]
         under = values(net, layer, width)
-        multiply(parameters(net.layers[l], net.theta).W.T, v.dZ, None, under.dA)
+        multiply(parameters(net.layers[l], net.theta).W.T, v.dZ, None, under.dA, examples, net.spare)
         if is_masked(net, layer, dropout_key):
             _mask(under)
         _through_activation(layer["pieces"], under)

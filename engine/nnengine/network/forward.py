@@ -11,20 +11,20 @@ from nnengine.formula.activation import FORMULA
 from nnengine.network.chance import SPAN, mix
 from nnengine.network.layout import Net, Values, block_of, parameters, values
 from nnengine.network.products import multiply
-from nnengine.registries.activations import activation_rule
+from nnengine.registries.activations import activate
 from nnengine.registries.heads import head_rule
 
 NO_DROPOUT = -1  # in place of a random key
 
 
 @kernel
-def forward(net: Net, width: int, dropout_key: int) -> None:
+def forward(net: Net, examples: int, width: int, dropout_key: int) -> None:
     """From the inputs in the workspace to the output layer's logits."""
     for l in range(len(net.layers)):
         layer = net.layers[l]
         W, b, alpha = parameters(layer, net.theta)
         v = values(net, layer, width)
-        multiply(W, v.below, b, v.Z)
+        multiply(W, v.below, b, v.Z, examples, net.spare)
         if l == len(net.layers) - 1:
             break
         if layer["code"] == FORMULA:
@@ -32,17 +32,9 @@ def forward(net: Net, width: int, dropout_key: int) -> None:
         elif layer["pieces"] > 1:
             _keep_largest(layer["pieces"], v)
         else:
-            _activate(layer["code"], layer["leak"], alpha, v)
+            activate(layer["code"], (v.Z, layer["leak"], alpha, v.A, v.slope))
         if is_masked(net, layer, dropout_key):
             _mask(net, layer, v, dropout_key)
-
-
-@kernel
-def _activate(code: int, leak: float, learned: Vector, v: Values) -> None:
-    for i in range(len(v.Z)):
-        alpha = learned[i] if len(learned) else leak
-        for e in strips(v.Z):
-            v.A[i, e], v.slope[i, e] = activation_rule(code, (v.Z[i, e], alpha))
 
 
 @kernel

@@ -35,6 +35,7 @@ class Net(NamedTuple):
     gradient: Vector  # of the last block, laid out like theta
     voice: Vector  # by workspace row: 0 for a muted unit's mask, else 1
     workspace: Vector
+    spare: Vector  # scratch space for the matrix products
 
 
 class Parameters(NamedTuple):
@@ -170,16 +171,10 @@ class Layout:
 
     def net(self, theta: Vector, voice: Vector) -> Net:
         """A network on these parameters, with a workspace of its own."""
-        workspace = aligned_zeros(self.height * self.block, theta.dtype)
-        return Net(
-            self.shape,
-            self.layers,
-            self.programs,
-            theta,
-            aligned_zeros(self.size, theta.dtype),
-            voice,
-            workspace,
-        )
+        widest = max(self.layers["inputs"].max(), self.layers["rows"].max())
+        sizes = (self.size, self.height * self.block, int(widest) * self.block)
+        gradient, workspace, spare = (aligned_zeros(size, theta.dtype) for size in sizes)
+        return Net(self.shape, self.layers, self.programs, theta, gradient, voice, workspace, spare)
 
 
 def _height(layer: Any, name: str) -> int:

@@ -29,19 +29,21 @@ def pass_block(
     for j in range(len(rows), width):
         share[j] = 0.0
     top = values(net, output, width)
-    forward(net, width, dropout_key)
+    forward(net, len(rows), width, dropout_key)
     answer(output["code"], shape["normalised"], targets, share, work & SCORE != 0, top)
     if work & LEARN:
-        backward(net, width, dropout_key)
+        backward(net, len(rows), width, dropout_key)
     return _score(top, targets, share, (shape["low"] + 1) / 2) if work & SCORE else (0.0, 0.0)
 
 
 @kernel
 def _to_columns(source: Matrix, rows: Indices, block: Matrix) -> None:
-    """The last example is repeated to fill the last strip; those copies have no share in the batch."""
+    """The first example is repeated to fill the last strip; those copies have no share in the batch."""
     for k in range(source.shape[1]):
-        for j in range(block.shape[1]):
-            block[k, j] = source[np.uint64(rows[min(j, len(rows) - 1)]), k]
+        for j in range(len(rows)):
+            block[k, j] = source[np.uint64(rows[j]), k]
+        for j in range(len(rows), block.shape[1]):
+            block[k, j] = block[k, 0]
 
 
 @kernel

@@ -1,12 +1,27 @@
-"""The two matrix products of training. Large ones go to BLAS; below that, its set-up costs more than it saves."""
+"""The two matrix products of training, each choosing the way that is fastest for its sizes.
+
+A block's matrices are padded to whole strips; `examples` says how many columns count. `spare` is scratch space.
+"""
 
 import numpy as np
 
-from nnengine.compiler import Matrix, Vector, filled, kernel, library_call, strips
+from nnengine.compiler import (
+    STRIP,
+    Matrix,
+    Vector,
+    covering_strips,
+    filled,
+    kernel,
+    library_call,
+    matrix_at,
+    strips,
+    vector_at,
+)
 
 
 @kernel
 def suits_blas(rows: int, inner: int, examples: int) -> bool:
+    """On less, BLAS spends longer copying its operands than it then saves."""
     return min(rows, inner) >= 32 and rows * inner >= 8192 and examples >= 96
 
 
@@ -17,48 +32,75 @@ def _blas(A: Matrix, B: Matrix, C: Matrix) -> None:
 
 @kernel
 def _bias(b: Vector | None, i: int) -> float:
-    return 0.0 if b is None else b[i]
+    """Adding -0.0 changes no number at all, so the compiler drops it."""
+    return -0.0 if b is None else b[i]
 
 
 @kernel
-def multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix) -> None:
-    """Z = W @ A + b. Four rows go together, so that each strip of A is loaded once for all four."""
+def multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, examples: int, spare: Vector) -> None:
+    """Z = W @ A + b."""
     rows, inner = W.shape
-    if suits_blas(rows, inner, A.shape[1]):
+    if examples == 1 and min(rows, inner) >= 24:
+        a, z = vector_at(spare, 0, inner), vector_at(spare, inner, rows)
+        for k in range(inner):
+            a[k] = A[k, 0]
+        _blas(W, a, z)
+        for i in range(rows):
+            Z[i, next(strips(Z))] = 0.0
+            Z[i, 0] = z[i] + _bias(b, i)
+    elif suits_blas(rows, inner, examples):
         _blas(W, A, Z)
-        if b is not None:
-            for i in range(rows):
-                for e in strips(Z):
-                    Z[i, e] = Z[i, e] + b[i]
-        return
+        for i in range(0 if b is None else rows):
+            for e in strips(Z):
+                Z[i, e] = Z[i, e] + _bias(b, i)
+    else:
+        _by_strips(W, A, b, Z)
+
+
+@kernel
+def _by_strips(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix) -> None:
+    """Four rows go together, so that each strip of A is loaded once for all four."""
     i = 0
-    while i + 4 <= rows:
-        for e in strips(Z):
+    while i + 4 <= len(Z):
+        for e in covering_strips(Z):
             a = A[0, e]
-            z0, z1 = filled(a, _bias(b, i)), filled(a, _bias(b, i + 1))
-            z2, z3 = filled(a, _bias(b, i + 2)), filled(a, _bias(b, i + 3))
-            for k in range(inner):
+            z0, z1 = _bias(b, i) + W[i, 0] * a, _bias(b, i + 1) + W[i + 1, 0] * a
+            z2, z3 = _bias(b, i + 2) + W[i + 2, 0] * a, _bias(b, i + 3) + W[i + 3, 0] * a
+            for k in range(1, len(A)):
                 a = A[k, e]
                 z0, z1 = z0 + W[i, k] * a, z1 + W[i + 1, k] * a
                 z2, z3 = z2 + W[i + 2, k] * a, z3 + W[i + 3, k] * a
             Z[i, e], Z[i + 1, e], Z[i + 2, e], Z[i + 3, e] = z0, z1, z2, z3
         i += 4
-    while i < rows:
-        for e in strips(Z):
-            z0 = filled(A[0, e], _bias(b, i))
-            for k in range(inner):
+    while i < len(Z):
+        for e in covering_strips(Z):
+            z0 = _bias(b, i) + W[i, 0] * A[0, e]
+            for k in range(1, len(A)):
                 z0 = z0 + W[i, k] * A[k, e]
             Z[i, e] = z0
         i += 1
 
 
 @kernel
-def correlate(dZ: Matrix, A: Matrix, dW: Matrix) -> None:
-    """dW = dZ @ A.T, two rows by two columns at a time. An odd last row or column is paired with itself."""
+def correlate(dZ: Matrix, A: Matrix, dW: Matrix, examples: int, spare: Vector) -> None:
+    """dW = dZ @ A.T."""
     rows, columns = dW.shape
-    if suits_blas(rows, columns, A.shape[1]):
+    if suits_blas(rows, columns, examples):
         _blas(dZ, A.T, dW)
-        return
+    elif columns >= STRIP // A.itemsize and 2 * rows > examples:
+        transposed = matrix_at(spare, 0, examples, columns)
+        for k in range(columns):
+            for j in range(examples):
+                transposed[j, k] = A[k, j]
+        _by_strips(dZ, transposed, None, dW)
+    else:
+        _row_by_row(dZ, A, dW)
+
+
+@kernel
+def _row_by_row(dZ: Matrix, A: Matrix, dW: Matrix) -> None:
+    """Two rows of each at a time; an odd last one is paired with itself."""
+    rows, columns = dW.shape
     zero = filled(A[0, next(strips(A))], 0.0)
     for i in range(0, rows, 2):
         j = min(i + 1, rows - 1)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from nnengine.compiler import Lanes, filled, kernel, normal_cdf, switch
+from nnengine.compiler import Lanes, Matrix, Vector, filled, kernel, normal_cdf, strips, switch
 
 Pair = tuple[Lanes, Lanes]
 Rule = Callable[[Lanes, float], Pair]
@@ -196,4 +196,18 @@ def step(z: Lanes, alpha: float) -> Pair:
     return relu(z, alpha)[1], filled(z, 0.0)
 
 
+def _for_a_layer(rule: Rule) -> Callable[..., None]:
+    """Each rule gets a loop of its own, so that the choice is made once for the layer."""
+
+    def loop(Z: Matrix, leak: float, learned: Vector, A: Matrix, slope: Matrix) -> None:
+        for i in range(len(Z)):
+            alpha = learned[i] if len(learned) else leak
+            for e in strips(Z):
+                A[i, e], slope[i, e] = rule(Z[i, e], alpha)
+
+    loop.__qualname__ = f"layer_of_{rule.__name__}"
+    return kernel(loop)
+
+
 activation_rule = switch(_RULES)
+activate = switch([_for_a_layer(rule) for rule in _RULES])
