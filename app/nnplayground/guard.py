@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nnplayground.settings import BODY, LARGE_BODY, MB, POLICY, Settings, is_loopback
+from nnplayground.settings import BODY, LARGE_BODIES, MB, POLICY, Settings, is_loopback
 
 VISITOR_COOKIE, SECRET_COOKIE = "nnplayground_visitor", "nnplayground_secret"
 _VISITOR = re.compile(r"[0-9a-f]{32}")
@@ -34,7 +34,7 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         request = HTTPConnection(scope)
-        limit = LARGE_BODY if scope["path"].endswith(("/weights", "/import")) else BODY
+        limit = LARGE_BODIES.get(scope["path"].rpartition("/")[2], BODY)
         # A program sends "Authorization: Bearer SECRET.VISITOR" in place of the two cookies.
         secret, _, visitor = request.headers.get("authorization", "").partition("Bearer ")[2].partition(".")
         known = _VISITOR.fullmatch(visitor or request.cookies.get(VISITOR_COOKIE, ""))

@@ -8,7 +8,10 @@ from platformdirs import user_data_path
 
 MB = 1_000_000
 BODY = 21 * MB  # a 20 MB upload, with its wrapping
-LARGE_BODY = 160 * MB  # weights and run files, which grow with the network
+LARGE_BODIES = {
+    "weights": 32 * MB,
+    "import": 160 * MB,
+}  # by the path's last word; these grow with the network
 MESSAGE = 1 * MB  # on the WebSocket
 # Plotly needs inline styles and data: images.
 POLICY = (

@@ -76,8 +76,7 @@ async def _carry_out(session: Session, command: Command, gone: Gone | None) -> S
         case Train():
             return await _train(session, command, lambda run: run.goal(command.length), gone)
         case Reset():
-            stop = _halt if command.epochs else Session.interrupt
-            await change(lambda run: run.reset(command.config, command.epochs), then=stop)
+            await change(lambda run: run.reset(command.config, command.epochs), then=_halt)
             if command.epochs:
                 _note(session, command, Goal(epoch=command.epochs))
                 return await _train(session, command, lambda _: Goal(epoch=command.epochs), gone)
