@@ -1,8 +1,16 @@
 """Keeping users' text as text in programs that would otherwise act on it."""
 
+import re
 from html import escape
 
 from nnengine.tables.numbers import number
+
+_SUSPECT = re.compile(r"\0\s*+(?:[=+@]|-(?!\d[\d.]*+\0))")
+
+
+def may_run(column: str) -> bool:
+    """False if no cell of a column, joined and surrounded by NULs, needs `in_a_spreadsheet`."""
+    return bool(_SUSPECT.search(column))
 
 
 def in_a_spreadsheet(cell: str) -> str:

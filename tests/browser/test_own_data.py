@@ -64,7 +64,7 @@ def test_iris_is_one_click_and_its_slices_follow_the_controls(page):
     button(page, "Iris").click()
     expect(page.locator("#data-notes")).to_contain_text("Fisher")
     expect(page.locator("#slice-fields label")).to_have_text(["petal_length", "petal_width"])
-    page.get_by_label("Across").select_option("petal_length")
+    page.locator("#output").get_by_label("Across").select_option("petal_length")
     expect(page.locator("#slice-fields label")).to_have_text(["sepal_length", "petal_width"])
     page.wait_for_timeout(300)
     before = picture(page)

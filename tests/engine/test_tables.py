@@ -125,6 +125,18 @@ def test_awkward_tables(text, expected):
     assert contents(text) == expected
 
 
+@pytest.mark.parametrize("spelling", ["{:.2f}", "{:,.2f}", "${:,.2f}"])
+@pytest.mark.parametrize("marks", [".,", ",."])
+def test_a_long_column_with_gaps_reads_like_a_short_one(spelling, marks):
+    values = (np.arange(500) * 37.25).tolist()
+    cells = [spelling.format(value).translate(str.maketrans(".,", marks)) for value in values]
+    cells[7], cells[300], cells[-1] = "NA", "oops", "inf"
+    values[7] = values[300] = values[-1] = np.nan
+    column = read_table("".join(f"{cell};1\n" for cell in ["x", *cells]).encode(), header=1).columns[0]
+    np.testing.assert_array_equal(column.values, values)
+    assert (column.missing, column.bad) == (1, 2)
+
+
 def test_the_reading_can_be_corrected():
     doubtful = "x;y\n1,234;5\n2,500;6\n"
     assert contents(doubtful, decimal="comma")["x"] == [1.234, 2.5]

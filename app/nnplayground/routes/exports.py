@@ -1,5 +1,6 @@
 """Taking a session's model away. The work is done on a fork, so that training goes on meanwhile."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from fastapi import Query, Request
@@ -14,26 +15,27 @@ from nnplayground.routes.given import TheHub, TheSession, TheVisitor, session_ro
 from nnplayground.routes.library import credentials
 from nnplayground.routes.readings import TheSlice
 from nnplayground.routes.tables import TheUpload, reading
+from nnplayground.sessions.session import Session
 
 router = session_router("Exports")
 
 _PICTURES = {"png": png, "gif": gif}
 
 
+async def _made(name: str, session: Session, make: Callable[[Run], bytes]) -> Response:
+    run = await session.read(Run.fork)
+    content = await session.services.workers.run(lambda: make(run), asker=session.quota)
+    return _download(content, FORMATS[name].file_name, FORMATS[name].media_type)
+
+
 def _add_export(name: str) -> None:
-    file_name, media_type, make = FORMATS[name]
+    file_name, _, make = FORMATS[name]
 
-    async def export(session: TheSession, request: Request) -> Response:
-        run = await session.read(Run.fork)
-        return _download(await reading(request, lambda: make(run)), file_name, media_type)
+    async def export(session: TheSession) -> Response:
+        return await _made(name, session, make)
 
-    async def export_picture(
-        session: TheSession,
-        request: Request,
-        wanted: TheSlice,
-    ) -> Response:
-        run = await session.read(Run.fork)
-        return _download(await reading(request, lambda: _PICTURES[name](run, wanted)), file_name, media_type)
+    async def export_picture(session: TheSession, wanted: TheSlice) -> Response:
+        return await _made(name, session, lambda run: _PICTURES[name](run, wanted))
 
     answer = export_picture if name in _PICTURES else export
     router.add_api_route(f"/export/{name}", answer, name=f"export_{name}", summary=f"Download {file_name}")

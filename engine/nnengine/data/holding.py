@@ -5,9 +5,13 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from nnengine.config import Held, PointData
 from nnengine.data.dataset import Dataset
+from nnengine.errors import validated
+
+_HELD = TypeAdapter(Held)
 
 
 def held_by(dataset: Dataset, test_rows: Collection[int]) -> Held:
@@ -15,13 +19,14 @@ def held_by(dataset: Dataset, test_rows: Collection[int]) -> Held:
     scaling = np.column_stack(
         [np.append(inputs.centre, target.centre), np.append(inputs.spread, target.spread)]
     )
-    return Held(
-        bounds=dataset.bounds.tolist(),
-        target_range=None if dataset.classes else dataset.target_range,
-        classes=dataset.classes,
-        test_rows=tuple(sorted(test_rows)),
-        scaling=scaling.tolist(),
-    )
+    held = {
+        "bounds": dataset.bounds,
+        "target_range": None if dataset.classes else dataset.target_range,
+        "classes": dataset.classes,
+        "test_rows": sorted(test_rows),
+        "scaling": scaling,
+    }
+    return validated(_HELD, held)
 
 
 def continued(old: PointData, dataset: Dataset, new: PointData, given: Collection[str]) -> PointData:

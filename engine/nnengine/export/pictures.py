@@ -20,6 +20,14 @@ _SIZE, _PLOT, _LOSS = (800, 450), (70, 46, 350, 350), (490, 46, 290, 350)  # x, 
 _POINTS = 600
 
 
+def _polygon(corners: int, turn: float, radius: float) -> Matrix:
+    angles = 2 * np.pi * (np.arange(corners) + turn) / corners
+    return np.column_stack([radius * np.sin(angles), -radius * np.cos(angles)])
+
+
+_SHAPES = [_polygon(*each) for each in ((3, 0, 4.7), (12, 0, 3.5), (4, 0.5, 4.4), (4, 0, 4.7), (3, 0.5, 4.7))]
+
+
 def png(run: Run, wanted: Slice | None = None) -> bytes:
     """2400 x 1350."""
     _picture(run, run.history(), wanted, 3).save(file := io.BytesIO(), "PNG")
@@ -132,9 +140,10 @@ def _answer(page: Image.Image, run: Run, wanted: Slice | None) -> None:
         (targets, np.ones(len(rows))) if dataset.classes else colours.shades(setup, targets[:, None])
     )
     for place, side, fill in zip(chart.places(points), sides, colours.pixels(sides, strengths), strict=True):
-        corners, edge = ((3, 16, 4, 5)[side % 4], "white") if dataset.classes else (16, colours.MUTED)
-        radius = chart.scale * (3.5 if corners > 5 else 4.5)
-        chart.pen.regular_polygon((*place, radius), corners, 0, tuple(fill.tolist()), edge)
+        shape, edge = (
+            (_SHAPES[side % len(_SHAPES)], "white") if dataset.classes else (_SHAPES[1], colours.MUTED)
+        )
+        chart.pen.polygon((place + chart.scale * shape).ravel().tolist(), tuple(fill.tolist()), edge)
     for n, curve in enumerate(() if flat else outputs.T):
         chart.line(over.axes[0], curve, colours.of_class(n) if outputs.shape[1] > 1 else colours.TEXT)
     chart.finish()

@@ -17,7 +17,7 @@ from nnengine.reading import Reading
 from nnengine.tables.cells import Cells, key, read_cells
 from nnengine.tables.columns import ColumnReader
 from nnengine.tables.reader import DIALECT, contents_of
-from nnengine.verbatim import in_a_spreadsheet
+from nnengine.verbatim import in_a_spreadsheet, may_run
 
 
 def history_csv(run: Reading) -> bytes:
@@ -48,10 +48,11 @@ def predictions_csv(run: Reading, source: str | Path | bytes | Cells, **dialect:
     outputs = run.predict(np.hstack(blocks)[complete]) if complete.any() else np.zeros((0, 1))
     names, answers = _answers(run, outputs)
 
-    own = zip(*(_cells_of(column) for column in cells.columns), strict=True)
+    columns = (map(in_a_spreadsheet, _cells_of(c)) if may_run(c) else _cells_of(c) for c in cells.columns)
+    own = zip(*columns, strict=True)
 
     def lines() -> Iterator[Sequence[Any]]:
-        yield [*cells.names, *names, "problem"]
+        yield [*map(in_a_spreadsheet, cells.names), *names, "problem"]
         for row, problem in zip(own, problems, strict=True):
             yield [*row, *([""] * len(names) if problem else next(answers)), problem]
 
@@ -92,24 +93,17 @@ def _answers(run: Reading, outputs: Array) -> tuple[list[str], Iterator[list[Any
         return names, (row.tolist() for row in outputs)
     single = run.setup.Y.shape[1] == 1
     winners = outputs[:, 0] > (head.low + 1) / 2 if single else outputs.argmax(axis=1)
+    labels = [in_a_spreadsheet(str(label)) for label in dataset.classes]
     kind = "probability" if head.activation in ("sigmoid", "softmax") else "score"
     names += [f"{kind} of {label}" for label in dataset.classes[single:]]
-    return names, (
-        [dataset.classes[n], *row.tolist()] for n, row in zip(winners.tolist(), outputs, strict=True)
-    )
+    return names, ([labels[n], *row.tolist()] for n, row in zip(winners.tolist(), outputs, strict=True))
 
 
 def _csv(rows: Iterable[Sequence[Any]]) -> bytes:
     """With a BOM where it is needed: without one, Excel takes UTF-8 for a local code page."""
     file = io.BytesIO()
     with io.TextIOWrapper(file, "utf-8", newline="") as text:
-        csv.writer(text).writerows(
-            [
-                in_a_spreadsheet(cell) if isinstance(cell, str) and cell[:1] in "=+-@\t\r\n " else cell
-                for cell in row
-            ]
-            for row in rows
-        )
+        csv.writer(text).writerows(rows)
         text.flush()
         data = file.getvalue()
     return data if data.isascii() else b"\xef\xbb\xbf" + data

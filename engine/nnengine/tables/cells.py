@@ -19,6 +19,7 @@ from nnengine.tables.workbook import is_workbook, read_workbook
 _SAMPLE_ROWS, _BATCH_CELLS = 100, 50_000
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|average|mean|summe|gesamt)\b:?", re.IGNORECASE)
 _RULE = re.compile(r"[-=:+_]{3,}")
+_RULE_STARTS = {"--", "==", ":-", "+-", "__"}
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class _Body:
     def __init__(self, top: Top, spaced: bool) -> None:
         self.width, self.spaced = len(top.names), spaced
         self.header = [*map(key, filled(top.names))]
+        self.corner = top.names[0].strip().casefold() if self.header else "\0"
         self.lines = array("i")
         self.remarks: dict[str, list[int]] = defaultdict(list)
         self.misfits: list[tuple[int, int]] = []  # row and width
@@ -94,17 +96,23 @@ class _Body:
     def gather(self, records: Records) -> list[str]:
         parts: list[list[str]] = [[""] for _ in range(self.width)]
         batch: list[list[str]] = []
-        name, size = self.header[0] if self.header else "", max(_BATCH_CELLS // self.width, 8)
+        width, name = self.width, self.corner
+        size = max(_BATCH_CELLS // width, 8)
 
         def store(rows: list[list[str]]) -> None:
             for part, cells in zip(parts, zip(*rows, strict=True), strict=False):
                 part.append("\0".join(cells))
 
         for line, cells in records:
-            if not any(cells):
-                continue
-            usual = len(cells) == self.width and cells[-1].strip() and cells[0][:1] not in "#-="
-            if (usual and cells[0].strip().casefold() not in (name, "")) or self._mend(line, cells):
+            # Most rows have a middle and one other cell, and begin like neither the header nor a rule.
+            first = cells[0].strip().casefold() if len(cells) == width else name
+            usual = (
+                first != name
+                and first[:2] not in _RULE_STARTS
+                and (first or cells[-1])
+                and cells[width // 2].strip()
+            )
+            if usual or (any(cells) and self._mend(line, cells)):
                 batch.append(cells)
                 self.lines.append(line)
             if len(batch) > size:  # the last few stay, since they may be totals

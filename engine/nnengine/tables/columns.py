@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnengine import limits
 from nnengine.errors import Refused, shown
 from nnengine.tables.cells import Cells, key, rows_named, tidy
-from nnengine.tables.numbers import AMBIGUOUS, MISSING, NO_NUMBER, Mark, is_word, number, proven_marks
+from nnengine.tables.numbers import AMBIGUOUS, MISSING, NO_NUMBER, Mark, is_word, numbers, proven_marks
 from nnengine.tables.table import NO_LABEL, Array, Column
 
 _KEPT_LABELS, _SHOWN = 1000, 6
@@ -55,16 +54,7 @@ class ColumnReader:
 
     def numbers(self, n: int, texts: list[str]) -> tuple[Array, list[int]]:
         """NaN where there is none, and the rows that hold something else in its place."""
-        joined, mark = self.cells.columns[n], self._mark(n)
-        try:
-            if "_" in joined or (mark == "comma" and "." in joined):
-                raise ValueError
-            plain = joined.replace(",", ".").split("\0")[1:-1] if mark == "comma" else texts
-            values = np.fromiter(map(float, plain), np.float64, len(texts))
-            values[np.abs(values) > limits.LARGEST_NUMBER] = np.nan
-        except ValueError:
-            known = {text: number(text, mark) for text in set(texts)}
-            values = np.array([known[text] for text in texts], np.float64)
+        values = numbers(self.cells.columns[n], self._mark(n))
         gaps = np.flatnonzero(np.isnan(values)).tolist()
         return values, [row for row in gaps if texts[row].strip().casefold() not in NO_NUMBER]
 
@@ -76,8 +66,8 @@ class ColumnReader:
         for marks in (self._proven[n], set().union(*self._proven)):
             if len(marks) == 1:
                 return next(iter(marks))
-        doubt = AMBIGUOUS.search(column)
-        if not doubt or ("," not in column and dialect.separator != "semicolon"):
+        doubtful = "," in column or ("." in column and dialect.separator == "semicolon")
+        if not (doubtful and (doubt := AMBIGUOUS.search(column))):
             return "point"
         line = self.cells.lines[column.count("\0", 0, doubt.start())]
         raise Refused(

@@ -5,6 +5,9 @@ import re
 from typing import Literal
 from unicodedata import normalize
 
+import numpy as np
+from numpy.typing import NDArray
+
 from nnengine import limits
 
 Mark = Literal["point", "comma"]
@@ -36,12 +39,37 @@ def _proof(mark: str, other: str) -> re.Pattern[str]:
 
 
 _PROOFS: dict[Mark, re.Pattern[str]] = {"point": _proof(".", ","), "comma": _proof(",", ".")}
+_HINTS = {"point": re.compile(r"\.|,\d{3},"), "comma": re.compile(r",|\.\d{3}\.")}  # far quicker to rule out
+_GROUPED = {
+    mark: re.compile(
+        rf"(?:\0(?:-?(?:[1-9]\d{{0,2}}(?:[{other}]\d{{3}})++|\d++)(?:[{own}]\d++)?|[A-Za-z?]*+))*+"
+    )
+    for mark, own, other in (("point", ".", ","), ("comma", ",", "."))
+}
 
 
 def proven_marks(column: str) -> set[Mark]:
-    if "," not in column and "." not in column:
-        return set()
-    return {mark for mark, proof in _PROOFS.items() if proof.search(column)}
+    return {mark for mark, proof in _PROOFS.items() if _HINTS[mark].search(column) and proof.search(column)}
+
+
+def numbers(column: str, mark: Mark) -> NDArray[np.float64]:
+    """`number` for a whole column, with NaN for None, at the speed of `float` wherever that can read a cell."""
+    decimal, grouping = ".," if mark == "point" else ",."
+    if grouping in column and _GROUPED[mark].fullmatch(column):
+        column = column.replace(grouping, "")
+    cells = column.split("\0")[1:-1]
+    if "_" in column or grouping in column or len(set(cells[:2000])) < 200:
+        known = {cell: math.nan if (value := number(cell, mark)) is None else value for cell in set(cells)}
+        return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
+    plain = map(float, cells if mark == "point" else column.replace(decimal, ".").split("\0")[1:-1])
+    values: list[float] = []
+    while len(values) < len(cells):
+        try:
+            values.extend(plain)  # it keeps what it had, and `plain` goes on from the next cell
+        except ValueError:
+            values.append(_dressed(cells[len(values)], mark))
+    array = np.array(values)
+    return np.where(np.abs(array) <= limits.LARGEST_NUMBER, array, np.nan)
 
 
 def number(cell: str, mark: Mark = "point") -> float | None:

@@ -4,6 +4,7 @@ import io
 import re
 import zlib
 from datetime import datetime, time
+from operator import itemgetter
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -14,7 +15,7 @@ from nnengine.errors import Refused, choices, shown
 from nnengine.tables.dialect import Dialect, Records
 
 _CHUNK = 1 << 20
-_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'](?![^>]{0,40}/>)""")  # one that is not empty
+_CELL = re.compile(rb"""r=(?<=\sr=)["']([A-Za-z]++)(\d++)["'](?![^>/]{0,40}+/>)""")  # one that is not empty
 _SAVE_AS_CSV = "Save the sheet that you need as CSV."
 
 
@@ -83,7 +84,7 @@ def _scan(archive: ZipFile, member: ZipInfo, unpacked: int, area: int) -> tuple[
             whole, _, tail = text.rpartition(b">")
             tail = tail[-200:]
             if cells := _CELL.findall(whole + b">"):
-                letters, numbers = (set(part) for part in zip(*cells, strict=True))
+                letters, numbers = (set(map(itemgetter(n), cells)) for n in (0, 1))
                 rows = max(rows, *(int(digits[:12]) for digits in numbers))
                 columns = max(columns, *map(_column_number, letters))
             if area + rows * columns > limits.SHEET_CELLS:
