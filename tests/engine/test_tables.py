@@ -111,6 +111,7 @@ def test_a_table_reads_the_same_however_it_was_saved(spelling):
         ("# x y\n1 2\n3 4\n", {"x": [1, 3], "y": [2, 4]}),
         ('"a" "b"\n"1" 5 6\n"2" 7 8\n', {"col1": [1, 2], "a": [5, 7], "b": [6, 8]}),
         ("0,1,2\n0.5,3,1\n1.5,2,0\n", {"0": [0.5, 1.5], "1": [3, 2], "2": [1, 0]}),
+        ("0,1\n0.5,1.6\n1,2.7\n", {"col1": [0, 0.5, 1], "col2": [1, 1.6, 2.7]}),
         ("0,1,2\n5,3,1\n", {"col1": [0, 5], "col2": [1, 3], "col3": [2, 1]}),
         ("town,2019,2020\nBern,5,6\nGenf,7,9\n", {"town": ["Bern", "Genf"], "2019": [5, 7], "2020": [6, 9]}),
         ("NA,NA,a\n1,2,b\n", {"col1": [None, 1], "col2": [None, 2], "col3": ["a", "b"]}),
@@ -145,6 +146,14 @@ def test_the_reading_can_be_corrected():
     assert contents("a,b\nc,d\n", header=0) == {"col1": ["a", "c"], "col2": ["b", "d"]}
     assert contents("a;b,c\n1;2,3\n", separator="comma")["c"] == [3]
     assert list(contents("цена,вес\n1,2\n".encode("cp1251"), encoding="cp1251")) == ["цена", "вес"]
+
+
+@pytest.mark.parametrize(
+    ("data", "guess"),
+    [(b"x,y\n1,5,0\n2,7,1\n3,2,1\n", "one name short"), (b"0,1,2\n0.5,3,1\n1.5,2,0\n", "holds numbers")],
+)
+def test_a_guess_about_the_header_is_never_silent(data, guess):
+    assert guess in read_table(data).notes[0]
 
 
 def test_a_bad_cell_and_an_uneven_row_are_named():

@@ -66,6 +66,8 @@ def read_cells(data: bytes, dialect: Dialect) -> Cells:
         raise Refused("The table is empty.")
     top = find_top(sample, dialect)
     body = _Body(top, spaced=dialect.separator == "space")
+    if top.doubt:
+        body.remarks[top.doubt] = [top.header]
     if titles := [line for line, _ in sample if line < top.first and line != top.header]:
         body.remarks["Skipped above the data"] = titles
     columns = body.gather(chain((record for record in sample if record[0] >= top.first), records))

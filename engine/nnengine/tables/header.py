@@ -18,6 +18,7 @@ class Top:
     header: int  # its row, or 0
     first: int  # the row at which the data begins
     names: list[str]  # as written, one for each column
+    doubt: str | None = None  # a guess about the header that the user should hear of
 
 
 def filled(cells: list[str]) -> list[str]:
@@ -45,7 +46,12 @@ def find_top(sample: list[Record], dialect: Dialect) -> Top:
         raise Refused("The table has a header and no rows.")
     if at is None:
         return Top(0, sample[start][0], [""] * max(width, len(sample[start][1])))
-    return Top(sample[at][0], sample[start][0], _fitted(sample[at], sample[start], body))
+    (line, cells), names, doubt = sample[at], _fitted(sample[at], sample[start], body), None
+    if not names[0] and len(_uncommented(cells, width)) < width and cells[0].strip():
+        doubt = "The header is one name short, so the first column is taken as row names"
+    elif dialect.header is None and body.has_numbers(cells):
+        doubt = "Taken as the header, although it holds numbers"
+    return Top(line, sample[start][0], names, doubt)
 
 
 class _Body:
@@ -78,6 +84,8 @@ class _Body:
         words, numbers = [*filter(is_word, own)], sum(number(cell) is not None for cell in own)
         typos = all(len(re.findall(r"\d", word)) > len(word) / 2 for word in words)
         if words and len(words) >= numbers and not typos:
+            return False
+        if self.numeric and not numbers and len(cells) != self.width:
             return False
         gappy = len(cells) == self.width and numbers > 0 and not any(map(is_word, cells))
         return gappy or (self.is_full(cells) and not (self.spaced and len(cells) != self.width))
@@ -128,7 +136,7 @@ def _is_odd(rows: list[list[str]], body: _Body) -> bool:
         steps = {b - a for a, b in pairwise(run)}
         if len(steps) != 1 or any(re.search("[.,]", cell) for cell in cells):
             return False
-        return (steps == {1} and run[0] == 0) or (1800 < run[0] < run[1] < 2200)
+        return (steps == {1} and run[0] == 0 and len(run) > 2) or (1800 < run[0] < run[1] < 2200)
 
     # Years, or the 0, 1, 2 that pandas writes for columns without names.
     below = [cells[n] for cells in rest for n in body.numeric if n < len(cells)]
