@@ -81,7 +81,7 @@ class Framer:
                     "flat": found.flat,
                 }
                 header["spread"] |= {"alphas": found.alphas[:SHOWN_UNITS].round(4), "pieces": found.pieces}
-                arrays["histogram"] = np.ceil(found.shares * (127 / found.shares.max())).astype(np.int8)
+                arrays["histogram"] = np.ceil(127 * (found.shares / found.shares.max())).astype(np.int8)
             self._history(run, header, arrays)
         return _packed(header, arrays)
 

@@ -55,11 +55,7 @@ def chosen(data: TableData) -> Chosen:
         table.column(name or "", "data") for name in (*(data.inputs or ()), data.target)
     ]
     kept = np.logical_and.reduce([column.present for column in columns])
-    left_out = tuple(
-        f"{shown(column.name)} is {'missing or not a number' if column.bad else 'missing'} in {rows_named(lines)}."
-        for column in columns
-        if (lines := table.lines[~column.present].tolist())
-    )
+    left_out = _gaps(columns, table.lines)
     if not kept.any():
         raise Refused(" ".join(["No row has a value in every chosen column.", *left_out[:3]]))
     fields = tuple(InputField(column.name, column.labels) for column in inputs)
@@ -76,6 +72,19 @@ def chosen(data: TableData) -> Chosen:
         np.array(target.labels, object)[values] if target.labels else values.astype(np.float64),
         (f"Left out {table.rows - rows:,} of {table.rows:,} rows.", *left_out) if left_out else (),
     )
+
+
+def _gaps(columns: list[Column], lines: Array) -> list[str]:
+    """Columns that lack the same rows share a sentence."""
+    lacking: dict[tuple[bool, bytes], list[Column]] = {}
+    for column in columns:
+        if not (present := column.present).all():
+            lacking.setdefault((column.bad > 0, present.tobytes()), []).append(column)
+    return [
+        f"{', '.join(shown(column.name) for column in group)} {'is' if len(group) == 1 else 'are'} "
+        f"{'missing or not a number' if bad else 'missing'} in {rows_named(lines[~group[0].present].tolist())}."
+        for (bad, _), group in lacking.items()
+    ]
 
 
 def _as_inputs(column: Column, kept: Array) -> Array:

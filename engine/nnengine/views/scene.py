@@ -111,7 +111,13 @@ def _features(setup: Setup, wanted: Slice | None) -> list[Feature]:
     symbols = [f"x_{{{n + 1}}}" for n in range(len(variables))]
     offered = fitting(OFFERED, variables) if len(variables) <= 2 else variables
     inputs, features = grid(setup, _TILE, wanted).inputs, []
-    labels = {x: name for x, name in zip(variables, setup.dataset.names, strict=True) if name != x}
+    # The label comes first, since a tile has room for only a few letters.
+    names = [
+        f"{label} ({field.name})" if label else field.name
+        for field in setup.dataset.fields
+        for label in field.labels or [""]
+    ]
+    labels = {x: name for x, name in zip(variables, names, strict=True) if name != x}
     for name in dict.fromkeys([*offered, *used]):
         values = FeatureMap([name], Bumps(grid=3, sharpness=2.0), setup.dataset)(inputs).sum(axis=1)
         size = np.abs(values[np.isfinite(values)]).max(initial=1e-12)
