@@ -39,8 +39,8 @@ class Cells:
 
 
 def key(text: str) -> str:
-    """Names and labels are the same if they differ only in letter case and spacing."""
-    return tidy(text).casefold()
+    """Names and labels are the same if they differ only in case, width, spacing or a last full stop."""
+    return tidy(normalize("NFKC", text).replace("_", " ")).casefold().removesuffix(".")
 
 
 def tidy(text: str) -> str:
@@ -172,8 +172,8 @@ def _distinct(names: list[str]) -> list[str]:
     for n, given in enumerate(names, start=1):
         name = stem = given[: limits.TEXT_LENGTH - 20] or f"col{n}"
         copy = 1
-        while name.casefold() in taken:
+        while key(name) in taken:
             copy += 1
             name = f"{stem} ({copy})"
-        taken[name.casefold()] = name
+        taken[key(name)] = name
     return list(taken.values())

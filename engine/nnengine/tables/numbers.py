@@ -12,7 +12,7 @@ from nnengine import limits
 
 Mark = Literal["point", "comma"]
 
-MISSING = frozenset(["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", r"\n"])
+MISSING = frozenset(["", "na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "null", "?", r"\n"])
 # Among labels, these may be labels.
 NO_NUMBER = MISSING | {"none", "nil", "missing", "unknown", "-", "--", "–", "—", "."}
 
