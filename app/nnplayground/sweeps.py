@@ -33,8 +33,9 @@ log = logging.getLogger("nnplayground")
 
 
 class Job:
-    def __init__(self, plan: Plan, quota: str) -> None:
+    def __init__(self, plan: Plan, quota: str, holder: str | None) -> None:
         self.id, self.plan, self.quota = token_hex(16), plan, quota
+        self.holder = holder  # on a shared server, the only visitor whom it answers
         self.outcomes: list[Outcome] = []  # in the order in which they ended
         self.status: Status = "running"
         self.message: str | None = None
@@ -65,9 +66,10 @@ class Sweeps:
     async def start(self, sweep: Sweep, quota: str) -> Job:
         await self.hub.ready.wait()
         self._check_room(quota)
-        plan = await self.workers.run(lambda: Plan(sweep, WORK if self.cluster else LOCAL_WORK))
+        holder = quota if quota and self.hub.services.settings.shared else None
+        plan = await self.workers.run(lambda: Plan(sweep, WORK if self.cluster else LOCAL_WORK), asker=holder)
         self._check_room(quota)
-        job = Job(plan, quota)
+        job = Job(plan, quota, holder)
         self.jobs[job.id] = job
         self._forget_the_oldest()
         task = asyncio.create_task(self._run(job))
@@ -75,17 +77,17 @@ class Sweeps:
         task.add_done_callback(self._tasks.discard)
         return job
 
-    def get(self, id: str) -> Job:
-        if not (job := self.jobs.get(id)):
+    def get(self, id: str, asker: str) -> Job:
+        if not (job := self.jobs.get(id)) or job.holder not in (None, asker):
             raise NotFound(
                 "There is no experiment with this id. Results are kept in memory, and only for a while."
             )
         job.used = time.monotonic()
         return job
 
-    def delete(self, id: str) -> None:
-        self.get(id).end("cancelled")
-        del self.jobs[id]
+    def delete(self, job: Job) -> None:
+        job.end("cancelled")
+        self.jobs.pop(job.id, None)
 
     async def close(self) -> None:
         for job in self.jobs.values():
@@ -98,7 +100,9 @@ class Sweeps:
             if self.cluster:
                 await asyncio.to_thread(_on_cluster, job, tasks, self.cluster)
             else:
-                await asyncio.gather(*(self._lane(job, tasks) for _ in range(self._lanes)))
+                await asyncio.gather(
+                    *(self._lane(job, tasks) for _ in range(1 if job.holder else self._lanes))
+                )
         except Exception as error:
             log.warning("An experiment failed: %r", error)
             job.end("failed", str(error) if isinstance(error, Refused) else f"A trial failed: {error!r}.")
@@ -106,16 +110,17 @@ class Sweeps:
 
     async def _lane(self, job: Job, tasks: Iterator[Task]) -> None:
         while job.status == "running" and (task := next(tasks, None)):
-            trial = await self._in_turn(partial(Trial, task))
-            while job.status == "running" and await self._in_turn(trial.advance):
+            trial = await self._in_turn(job, partial(Trial, task))
+            while job.status == "running" and await self._in_turn(job, trial.advance):
                 pass
-            outcome = await self._in_turn(trial.outcome)
+            outcome = await self._in_turn(job, trial.outcome)
             if job.status == "running":
                 job.outcomes.append(outcome)
 
-    async def _in_turn(self, work: Callable[[], T]) -> T:
+    async def _in_turn(self, job: Job, work: Callable[[], T]) -> T:
+        """In a class, a visitor's experiments and sessions together get one slice in each round."""
         async with self._turns:
-            return await self.workers.slice(work)
+            return await self.workers.slice(work, asker=job.holder)
 
     def _check_room(self, quota: str) -> None:
         running = [job for job in self.jobs.values() if job.status == "running"]

@@ -29,6 +29,18 @@ def test_a_trials_recipe_makes_the_same_session(client):
     assert state["metrics"].items() <= trial["measures"].items()
 
 
+def test_an_upload_can_be_swept(client):
+    text = "size,kind\n" + "".join(
+        f"{n},{'big' if n > 20 else 'small'}\n" for n in [*range(15, 0, -1), *range(26, 41)]
+    )
+    table = ok(client.post("/tables", files={"file": ("sizes.csv", text)}))["id"]
+    config = {"data": {"table": table, "inputs": ["size"], "target": "kind"}}
+    progress = ok(
+        client.post("/sweeps?wait=30", json={"config": config, "vary": {"depth": [0, 1]}, "seeds": 2})
+    )
+    assert [case["measures"]["test_accuracy"]["least"] for case in progress["cases"]] == [1, 1]
+
+
 def test_sessions_and_other_experiments_go_on_while_long_ones_run(client):
     ok(client.post("/sweeps?wait=30", json=SMALL))  # it gets the visitor's cookie
     ids = [ok(client.post("/sweeps", json=LONG))["id"] for _ in range(2)]
@@ -100,3 +112,13 @@ def test_the_command_prints_a_table_and_writes_the_same_csv(tmp_path):
 def test_the_command_names_a_mistake():
     done = command("--vary", "width")
     assert (done.returncode, done.stderr) == (1, "--vary width: give each setting once, as NAME=VALUE.\n")
+
+
+def test_on_a_shared_server_an_experiment_answers_only_its_owner(own_server):
+    server = own_server(host="127.0.0.1", for_class=True, public=True)
+    with server.client() as owner, server.client() as other:
+        for visitor in (owner, other):
+            Session(visitor)  # it gets a cookie
+        path = "/sweeps/" + ok(owner.post("/sweeps?wait=30", json=SMALL))["id"]
+        assert [other.get(path).status_code, other.delete(path).status_code] == [404, 404]
+        assert ok(owner.get(path))["done"] == 6

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from nnengine import iris
 from nnengine.sweeps.executors import dask_executor
 from nnengine.sweeps.experiment import Experiment
 from tests.server import ok
@@ -33,6 +34,12 @@ def test_a_server_with_a_cluster_gives_the_local_results(cluster, own_server, lo
         assert client.get(f"/sweeps/{progress['id']}/results.csv").text == local.csv()
     assert sum(case["diverged"] for case in progress["cases"]) == 12
     assert cluster.scheduler.n_tasks >= 24
+
+
+def test_a_table_travels_with_its_trials(cluster):
+    sweep = {"config": {"data": {"table": iris()}}, "vary": {"width": [2, 4]}, "seeds": 2, "epochs": 20}
+    with dask_executor(cluster.scheduler_address) as executor:
+        assert Experiment(**sweep).run(executor).outcomes == Experiment(**sweep).run().outcomes
 
 
 def test_results_are_the_same_when_a_worker_is_stopped(cluster, local):

@@ -38,8 +38,10 @@ async def _sweeps(request: Request) -> Sweeps:
 TheSweeps = Annotated[Sweeps, Depends(_sweeps)]
 
 
-async def _job(id: Annotated[str, Path(description="The experiment's id.")], sweeps: TheSweeps) -> Job:
-    return sweeps.get(id)
+async def _job(
+    id: Annotated[str, Path(description="The experiment's id.")], sweeps: TheSweeps, visitor: TheVisitor
+) -> Job:
+    return sweeps.get(id, visitor.id)
 
 
 TheJob = Annotated[Job, Depends(_job)]
@@ -107,7 +109,7 @@ async def progress(sweeps: Sweeps, job: Job, since: int = 0, wait: float = 0) ->
             trials=findings.outcomes[since:],
         ).model_dump_json()
 
-    return Response(await sweeps.workers.run(written), media_type="application/json")
+    return Response(await sweeps.workers.run(written, asker=job.holder), media_type="application/json")
 
 
 @routes.post("", status_code=201, response_model=Progress)
@@ -139,14 +141,16 @@ async def cancel(job: TheJob, sweeps: TheSweeps) -> Response:
 
 @routes.delete("/{id}", status_code=204)
 async def delete(job: TheJob, sweeps: TheSweeps) -> None:
-    sweeps.delete(job.id)
+    sweeps.delete(job)
 
 
 @routes.get("/{id}/results.csv", response_class=Response)
 async def results(job: TheJob, sweeps: TheSweeps) -> Response:
     """A row for each trial."""
     headers = {"Content-Disposition": 'attachment; filename="experiment.csv"'}
-    return Response(await sweeps.workers.run(job.findings().csv), headers=headers, media_type="text/csv")
+    return Response(
+        await sweeps.workers.run(job.findings().csv, asker=job.holder), headers=headers, media_type="text/csv"
+    )
 
 
 @routes.get("/{id}/charts")
@@ -157,7 +161,9 @@ async def charts(
     column: Annotated[int, Query(description="Which value of the second setting the loss chart shows.")] = 0,
 ) -> Charts:
     findings = job.findings()
-    return await sweeps.workers.run(lambda: _charts(findings, findings.measure(measure), column))
+    return await sweeps.workers.run(
+        lambda: _charts(findings, findings.measure(measure), column), asker=job.holder
+    )
 
 
 @routes.get("/{id}/trials/{number}")

@@ -1,6 +1,5 @@
 """An experiment's charts as Plotly's JSON, for the page and for notebooks alike."""
 
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from nnengine.errors import Refused
 from nnengine.sweeps.findings import Findings
 from nnengine.sweeps.measures import MEASURES
-from nnengine.sweeps.trial import CURVE_POINTS, Outcome
+from nnengine.sweeps.trial import Outcome
+from nnengine.verbatim import in_plotly
 
 Chart = dict[str, Any]
 
@@ -33,7 +33,7 @@ def loss_chart(findings: Findings, column: int = 0) -> Chart:
             continue
         epochs, (low, median, high) = _band(sound)
         lowest, highest = min(lowest, *median), max(highest, *median)
-        name = _plain(axes[0].labels[n] if axes else case.label)
+        name = in_plotly(axes[0].labels[n] if axes else case.label)
         shared = {"type": "scatter", "mode": "lines", "legendgroup": str(n), "name": name}
         bands.append(
             shared
@@ -58,7 +58,7 @@ def measure_chart(findings: Findings, measure: str | None = None) -> Chart:
 
 def _band(outcomes: list[Outcome]) -> tuple[list[float], list[list[float]]]:
     """A trial that stopped early keeps its last loss."""
-    epochs = max((outcome.epochs for outcome in outcomes), key=lambda each: each[-1])[: CURVE_POINTS + 2]
+    epochs = max((outcome.epochs for outcome in outcomes), key=lambda each: each[-1])
     losses = [np.interp(epochs, outcome.epochs, np.array(outcome.losses, float)) for outcome in outcomes]
     return epochs, np.quantile(losses, [0.1, 0.5, 0.9], axis=0).tolist()
 
@@ -91,7 +91,7 @@ def _dots(findings: Findings, name: str) -> Chart:
                 "hoverinfo": "skip",
             },
         ]
-    ticks = [_plain(case.values[0] if plan.axes else case.label) for case in plan.cases]
+    ticks = [in_plotly(case.values[0] if plan.axes else case.label) for case in plan.cases]
     across = {"tickvals": list(range(len(ticks))), "ticktext": ticks, "range": [-0.5, len(ticks) - 0.5]}
     values = [y for trace in data for y in trace["y"] if y is not None]
     scale = {"tickformat": ".1~%"} if measure.share else {"exponentformat": "e"}
@@ -114,8 +114,8 @@ def _heat_map(findings: Findings, name: str) -> Chart:
     ranks = {value: n for n, value in enumerate(sorted({m for m in medians if m is not None}))}
     cells = {
         "type": "heatmap",
-        "x": [_plain(value) for value in across.values],
-        "y": [_plain(value) for value in up.values],
+        "x": [in_plotly(value) for value in across.values],
+        "y": [in_plotly(value) for value in up.values],
         "z": [[None if median is None else ranks[median] for median in row] for row in rows],
         "text": [[measure.written(median) for median in row] for row in rows],
         "customdata": [typical[n :: len(up.values)] for n in range(len(up.values))],
@@ -137,13 +137,8 @@ def _middle_trial(outcomes: list[Outcome], name: str) -> int | None:
 
 
 def _axis(title: str, **more: Any) -> Chart:
-    return {"title": {"text": _plain(title.replace("_", " "))}, "automargin": True, **more}
+    return {"title": {"text": in_plotly(title.replace("_", " "))}, "automargin": True, **more}
 
 
 def _colour(n: int, opacity: float = 1) -> str:
     return f"rgba({_COLOURS[n % len(_COLOURS)]},{opacity})"
-
-
-def _plain(text: str) -> str:
-    """Plotly reads tags in its labels."""
-    return escape(text, quote=False).replace("%{", "%&#123;")

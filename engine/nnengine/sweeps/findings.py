@@ -12,6 +12,7 @@ from nnengine.results import Result
 from nnengine.sweeps.measures import MEASURES
 from nnengine.sweeps.plan import Plan
 from nnengine.sweeps.trial import Outcome
+from nnengine.verbatim import in_a_spreadsheet
 
 
 class Range(Result):
@@ -97,7 +98,4 @@ def values_of(outcomes: Iterable[Outcome], measure: str) -> list[float]:
 
 
 def _as_text(cell: str | float | None) -> str | float | None:
-    """A spreadsheet runs a cell that starts like a formula."""
-    if isinstance(cell, str) and cell[:1] in "=+-@\t\r" and not cell[1:].replace(".", "", 1).isdigit():
-        return f"'{cell}"
-    return cell
+    return in_a_spreadsheet(cell) if isinstance(cell, str) else cell

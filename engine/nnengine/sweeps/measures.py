@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +11,12 @@ from pydantic import AfterValidator, WithJsonSchema
 from nnengine.errors import choices
 from nnengine.reading import Reading
 from nnengine.results import finite
+from nnengine.views.inside import affordable
+from nnengine.views.regions import regions
+from nnengine.views.vitals import Vitals, twins, vitals
+
+_BUDGET = 10_000_000  # forward products for the signs of health
+_POINTS = 2000
 
 
 class Subject:
@@ -17,6 +24,12 @@ class Subject:
 
     def __init__(self, run: Reading) -> None:
         self.run = run
+
+    @cached_property
+    def layers(self) -> list[Vitals]:
+        """The output layer last."""
+        setup, trainer = self.run.setup, self.run.trainer
+        return vitals(trainer.probe, trainer.masks, affordable(setup, setup.dataset.train, _BUDGET, _POINTS))
 
 
 Rule = Callable[[Subject], float | None]
@@ -57,6 +70,41 @@ def _gap_to(curve: str) -> Rule:
     return rule
 
 
+def _over_hidden_units(sign: str) -> Rule:
+    def rule(subject: Subject) -> float | None:
+        units = [layer.units for layer in subject.run.config.layers]
+        signs = [getattr(layer, sign) for layer in subject.layers[:-1]]
+        return float(np.average(signs, weights=units)) if units else None
+
+    return rule
+
+
+def _distinct_units(subject: Subject) -> float:
+    setup, theta = subject.run.setup, subject.run.trainer.theta
+    return sum(
+        layer.units - sum(len(group) - 1 for group in twins(setup, theta, l))
+        for l, layer in enumerate(setup.config.layers)
+    )
+
+
+def _gradient_ratio(subject: Subject) -> float:
+    return float(np.divide(subject.layers[0].gradient, subject.layers[-1].gradient))
+
+
+def _largest_leak(subject: Subject) -> float | None:
+    slopes = np.concatenate(
+        [layer.alpha for layer in subject.run.setup.layout.split(subject.run.trainer.theta)]
+    )
+    return float(slopes[np.abs(slopes).argmax()]) if slopes.size else None
+
+
+def _regions(subject: Subject) -> float | None:
+    if not all(activation.piecewise_linear for activation in subject.run.setup.activations):
+        return None
+    found = regions(subject.run)
+    return found.count if found.exact else None
+
+
 MEASURES = {
     "test_accuracy": Measure(
         "Test accuracy", "The share of test points classed rightly.", _metric("test_accuracy"), share=True
@@ -79,6 +127,29 @@ MEASURES = {
     "gap_to_median": Measure(
         "Gap to the median", "How far a curve's fit lies from the true median.", _gap_to("median")
     ),
+    "dead_share": Measure(
+        "Dead units",
+        "The share of hidden units that no point activates.",
+        _over_hidden_units("dead_share"),
+        True,
+    ),
+    "saturated": Measure(
+        "Saturation", "The share of hidden z at which g is flat.", _over_hidden_units("saturated"), share=True
+    ),
+    "mean_activation": Measure("Mean activation", "The mean of the hidden a.", _over_hidden_units("mean")),
+    "distinct_units": Measure(
+        "Distinct units", "Hidden units, counting identical ones once.", _distinct_units
+    ),
+    "gradient": Measure(
+        "Gradient",
+        "The length of the whole gradient.",
+        lambda subject: float(np.linalg.norm([layer.gradient for layer in subject.layers])),
+    ),
+    "gradient_ratio": Measure(
+        "Gradient ratio", "The first layer's gradient as a multiple of the output layer's.", _gradient_ratio
+    ),
+    "learned_leak": Measure("Learned leak", "The PReLU slope that is furthest from 0.", _largest_leak),
+    "regions": Measure("Linear regions", "How many linear pieces the network cuts the plot into.", _regions),
 }
 BASIC = ["test_accuracy", "train_accuracy", "test_loss", "train_loss", "epochs", "parameters"]
 

@@ -32,14 +32,16 @@ def _from_python_or_text(values: Any) -> Any:
     return list(values) if isinstance(values, tuple | range) and len(values) <= 10_000 else values
 
 
-class Design(Model):
-    """An experiment, apart from the config that it starts from."""
+Varied = Annotated[dict[Name, Annotated[Any, BeforeValidator(_from_python_or_text)]], Field(max_length=2)]
 
+
+class Sweep(Model):
+    """An experiment. Every field has a default."""
+
+    config: Config = Config()
     fixed: Settings = Field(default_factory=dict)
     """Settings that every trial shares, by the same names as in `vary`."""
-    vary: dict[Name, Annotated[Any, BeforeValidator(_from_python_or_text)]] = Field(
-        default_factory=dict, max_length=2
-    )
+    vary: Varied = Field(default_factory=dict)
     """Up to two settings, each with a list of values; or any title, with an object of named sets of settings."""
     seeds: Annotated[Whole, Field(ge=1)] = 10
     """Trials of each case. They take init.seed, init.seed + 1, and so on."""
@@ -63,12 +65,6 @@ class Design(Model):
     @property
     def length(self) -> Length:
         return Length(steps=self.steps) if self.steps else Length(epochs=self.epochs or _DEFAULT_EPOCHS)
-
-
-class Sweep(Design):
-    """An experiment. Every field has a default."""
-
-    config: Config = Config()
 
 
 SWEEP = TypeAdapter(Sweep)

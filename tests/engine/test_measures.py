@@ -1,0 +1,59 @@
+"""Measures of networks whose weights are set by hand, so that the answers can be worked out on paper."""
+
+import numpy as np
+import pytest
+
+from nnengine import Run
+from nnengine.sweeps.measures import MEASURES, measured
+
+
+def network(layers, weights, data="xor_points"):
+    run = Run(data={"name": data}, layers=layers, output={"activation": "linear"})
+    return run.set_weights({"layers": weights})
+
+
+def test_units_are_counted_dead_distinct_and_by_region():
+    hidden = {"W": [[1, 1], [1, 1], [1, -1], [1, 0]], "b": [-0.5, -0.5, 0, -9]}
+    run = network([{"units": 4, "activation": "relu"}], [hidden, {"W": [[1, 1, 1, 1]], "b": [0]}])
+    outputs = [0, 0.5, 0.5, 1.5] * 2 + [0, 0, 1, 0] + [0] * 4
+    names = ["dead_share", "distinct_units", "regions", "parameters", "mean_activation", "learned_leak"]
+    assert list(measured(run, names).values()) == [0.25, 3, 4, 17, np.mean(outputs), None]
+
+
+def test_gradient_measures_agree_with_the_gradient():
+    run = Run().train(3)
+    lengths = [
+        np.sqrt(sum((part**2).sum() for part in layer.values())) for layer in run.gradients()["layers"]
+    ]
+    expected = {"gradient": np.linalg.norm(lengths), "gradient_ratio": lengths[0] / lengths[-1]}
+    assert measured(run, expected) == pytest.approx(expected)
+
+
+def test_the_gap_of_a_flat_line_from_a_sine_is_its_root_mean_square():
+    run = network([], [{"W": [[0]], "b": [0]}], "sine")
+    assert measured(run, ["gap_to_mean"])["gap_to_mean"] == pytest.approx(
+        np.sqrt(0.5 - np.sin(12) / 24), 0.005
+    )
+
+
+@pytest.mark.parametrize("data", ["circle", "blobs", "skewed", "reg_gauss"])
+@pytest.mark.parametrize("layers", [[], [{"activation": "maxout"}, {"activation": "z^2"}]])
+def test_every_measure_is_a_number_or_null_on_any_run(data, layers):
+    values = measured(Run(data={"name": data}, layers=layers, init={"scheme": "zero"}), MEASURES)
+    assert all(value is None or np.isfinite(value) for value in values.values())
+    assert values["train_loss"] > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "text"),
+    [
+        ("train_accuracy", 0.47, "47%"),
+        ("train_accuracy", 0.99996, "99.9%"),
+        ("epochs", 5000.0, "5,000"),
+        ("train_loss", 0.123456, "0.123"),
+        ("train_loss", 2.56e-9, "2.6e-9"),
+        ("test_loss", None, "–"),
+    ],
+)
+def test_a_value_is_written_for_people(name, value, text):
+    assert MEASURES[name].written(value) == text
