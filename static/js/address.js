@@ -80,7 +80,7 @@ export async function followAddress(store) {
 
   /** @param {boolean} resume Whether to go on with the session that this entry or this tab last showed. */
   async function start(resume) {
-    const known = history.state?.session ?? (location.hash ? null : forTheTab.get(slot));
+    const known = history.state?.session ?? (location.hash || slot === "embed" ? null : forTheTab.get(slot));
     try {
       if (resume && known) {
         show(known);

@@ -1,6 +1,12 @@
-/** Hides the controls that a link or a lesson names. An element's `data-control` lists the names that hide it. */
+/**
+ * Hides the controls that a link or a lesson names. An element's `data-control` lists the names that hide it.
+ * "*" hides every control outside the tabs' own views, except those named as "!name".
+ */
 /** @import { Store } from "../store.js" */
 import { findAll } from "../draw/dom.js";
+
+/** "paint" stands for "paint.add" too, "tab" for every tab and "view" for every part of one. @param {string} name */
+const family = (name) => name.match(/^(paint|tab|view)\./)?.[1] ?? name;
 
 /** @param {Store} store */
 export function mountWithheld(store) {
@@ -11,7 +17,10 @@ export function mountWithheld(store) {
       const otherTask =
         withheld.has("problem") &&
         (element.dataset.task ?? store.state?.network.task) !== store.state?.network.task;
-      const named = element.dataset.control?.split(" ").some((name) => withheld.has(name));
+      const names = element.dataset.control?.split(" ") ?? [];
+      const spared = names.some((name) => withheld.has(`!${name}`) || withheld.has(`!${family(name)}`));
+      const swept = withheld.has("*") && !spared && !element.closest(".tab, [data-control=example]");
+      const named = swept || names.some((name) => withheld.has(name));
       const needed = element.matches(".feature[aria-pressed=true]");
       element.classList.toggle("withheld", Boolean(otherTask || named) && !needed);
       if (needed) element.inert = Boolean(named);

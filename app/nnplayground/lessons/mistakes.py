@@ -1,0 +1,14 @@
+"""Saying where in a lesson file a mistake lies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from nnengine.errors import Refused
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except Refused as mistake:
+        raise Refused(f"{place}: {str(mistake).rstrip('.')}.") from None

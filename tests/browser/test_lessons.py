@@ -1,0 +1,168 @@
+import functools
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from nnplayground.lessons import load_lessons
+from tests.browser.driving import button, session_of, type_in
+
+LESSONS = load_lessons(None)
+SET_UP = "#lesson:not([aria-busy])"
+
+
+def press_next_until_done(page):
+    for _ in range(40):
+        if page.locator("#lesson.done").count() or page.locator("#stage-next").is_disabled():
+            return
+        page.locator("#stage-next").click()
+
+
+def drag_curve(page):
+    box = page.locator("#curve-sketch").bounding_box()
+    page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + 0.5 * box["height"])
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 0.4 * box["height"], steps=4)
+    page.mouse.up()
+
+
+DEEDS = {
+    "stepped-forward": press_next_until_done,
+    "stepped-back": press_next_until_done,
+    "pointed-at-cell": lambda page: page.locator("#batch-equations .cell").first.hover(),
+    "timed-loop": lambda page: button(page, "Race a loop").click(),
+    "changed-graph": lambda page: page.locator("#graph [name=v]").press("ArrowRight"),
+    "chose-unit": lambda page: button(page, "Unit 2 of layer 1").click(),
+    "picked-point": lambda page: page.get_by_test_id("boundary").click(),
+    "dragged-curve": drag_curve,
+}
+
+
+def outcome(page):
+    return page.locator(".lesson-step:visible .then")
+
+
+@pytest.mark.parametrize("id", LESSONS)
+def test_each_lesson_can_be_walked_to_its_end(visit, client, id):
+    page = visit(f"lessons?lesson={id}", ready=SET_UP)
+    for n, step in enumerate(LESSONS[id].steps):
+        if n:
+            button(page, "Next part").click()
+            page.wait_for_selector(SET_UP)
+        assert not session_of(page, client).get(f"/lessons/{id}/steps/{n}")["done"]
+        expect(page.locator(f"#tab-{step.script.tab}")).to_be_visible()
+        for name in step.block.controls:
+            if name not in ("tab", "view"):
+                expect(page.locator(f'[data-control~="{name}"]:visible').first).to_be_visible()
+        expect(outcome(page)).to_be_hidden()
+        if step.prediction:
+            page.locator(".choice:visible").nth(step.prediction.answer).click()
+        for deed in step.block.done.did:
+            DEEDS[deed](page)
+        if step.block.solution:
+            button(page, "Do it for me").click()
+        expect(outcome(page)).to_be_visible()
+        expect(outcome(page).locator("h4")).to_have_text(
+            "Done · as you predicted" if step.prediction else "Done"
+        )
+        assert all(outcome(page).locator("[data-figure]").all_inner_texts())
+        assert "–" not in outcome(page).locator("[data-figure]").all_inner_texts()
+    page.get_by_role("link", name="Lessons", exact=True).click()
+    expect(page.locator(f"[data-lesson={id}].done")).to_contain_text(f"{n + 1} of {n + 1} done")
+
+
+def test_a_learner_does_a_step_with_the_real_controls_and_a_reload_loses_nothing(visit, client):
+    page = visit("lessons?lesson=symmetry", ready=SET_UP)
+    assert (
+        page.evaluate(
+            "[...document.querySelectorAll('[id]')].map(e => e.id).filter((id, n, all) => all.indexOf(id) < n)"
+        )
+        == []
+    )
+    button(page, "Part 3").click()
+    page.wait_for_selector(SET_UP)
+    expect(page.get_by_label("Learning rate", exact=True)).to_be_hidden()
+    button(page, "Yes: they must differ too").click()
+    page.get_by_label("Weights", exact=True).select_option("normal")
+    page.reload()
+    page.wait_for_selector(SET_UP)
+    expect(page.get_by_label("Weights", exact=True)).to_have_value("normal")
+    button(page, "Play").click()
+    expect(outcome(page)).to_be_visible()
+    expect(outcome(page)).to_contain_text("not as you predicted")
+    accuracy = session_of(page, client).get()["metrics"]["train_accuracy"]
+    expect(outcome(page)).to_contain_text(
+        f"there are 4 different units, and they get {100 * accuracy:g}% right"
+    )
+
+
+def test_a_run_that_ends_without_doing_the_step_is_told_what_is_missing(visit):
+    page = visit("lessons?lesson=symmetry", ready=SET_UP)
+    button(page, "Part 2").click()
+    page.wait_for_selector(SET_UP)
+    expect(page.locator(".needed:visible")).to_have_count(0)
+    button(page, "Play").click()
+    expect(page.locator(".needed:visible li:not(.met)").first).to_have_text("Start zero")
+    expect(outcome(page)).to_be_hidden()
+
+
+def test_xor_is_solved_by_typing_the_weight(visit):
+    page = visit("lessons?lesson=xor", ready=SET_UP, size=(390, 844))
+    button(page, "Part 2").click()
+    type_in(page, "From unit 2", "-2")
+    expect(outcome(page)).to_contain_text("The loss is 0.")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_claim_runs_on_20_seeds_and_its_runs_open_in_the_lesson(visit, client):
+    page = visit("lessons?lesson=symmetry", ready=SET_UP)
+    button(page, "Part 3").click()
+    button(page, "Do it for me").click()
+    button(page, "Try it on 20 seeds").click()
+    expect(page.locator("#held")).to_have_text("It held on 20 of 20 seeds.")
+    button(page, "Try 20 other seeds").click()
+    page.get_by_role("group", name="start constant").get_by_title("Seed 25.").click()
+    expect(page.get_by_label("Weights", exact=True)).to_have_value("constant")
+    page.wait_for_selector(SET_UP)
+    state = session_of(page, client).get()
+    assert (state["config"]["init"]["seed"], state["epoch"]) == (25, 200)
+
+
+def test_a_lesson_leaves_the_playgrounds_run_alone(visit, client):
+    page = visit("#v=1&data=moons")
+    own = session_of(page, client).id
+    page.get_by_role("link", name="Lessons").click()
+    page.get_by_role("link", name="A hidden layer").click()
+    page.wait_for_selector(SET_UP)
+    page.get_by_role("link", name="Playground", exact=True).click()
+    page.wait_for_selector("main.live")
+    assert session_of(page, client).id == own
+    assert session_of(page, client).get()["config"]["data"]["name"] == "moons"
+
+
+def test_a_link_can_hide_all_but_some_controls(visit):
+    page = visit("embed#v=1&data=xor&hide=*,!playButton,!activation")
+    expect(page.get_by_label("Activation", exact=True)).to_be_visible()
+    expect(button(page, "Play")).to_be_visible()
+    for hidden in (button(page, "Reset"), page.get_by_label("Noise"), button(page, "Runs")):
+        expect(hidden).to_be_hidden()
+
+
+def test_a_lesson_works_inside_another_sites_page(browser, server, tmp_path):
+    """localhost and 127.0.0.1 are different sites to a browser, so the frame gets no cookie."""
+    frame = f'<iframe src="{server.url}/embed?lesson=one-unit" width="1100" height="760"></iframe>'
+    (tmp_path / "index.html").write_text(frame)
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as course, browser.new_context() as context:
+        threading.Thread(target=course.serve_forever, daemon=True).start()
+        try:
+            page = context.new_page()
+            page.goto(f"http://localhost:{course.server_port}/")
+            inside = page.frame_locator("iframe")
+            inside.locator(SET_UP).wait_for()
+            button(inside, "Play").click()
+            expect(outcome(inside)).to_contain_text("gets 100% of the points right")
+            assert context.cookies() == []
+        finally:
+            course.shutdown()
