@@ -18,9 +18,10 @@ class Crowd:
     def review(self, watching: int, lag: float) -> None:
         """Called a few times a second, with the number of viewers whose sessions are training."""
         self.watching, self.lag = watching, lag
-        self._ease = (
-            max(self._ease * 0.93, 0.2) if lag > _LAG and watching > 4 else min(self._ease + 0.03, 1.0)
-        )
+        if lag > _LAG and watching > 4:
+            self._ease = max(self._ease * max(0.97 - lag, 0.5), 0.05)
+        else:
+            self._ease = min(self._ease + 0.03, 1.0)
         rate = min(max(_FRAMES / max(watching, 1), FAIR), FASTEST)
         self.frame_seconds = 1 / max(rate * self._ease, SLOWEST)
         self.bytes_each = self._bytes / max(watching, 1)  # a second

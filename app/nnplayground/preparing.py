@@ -29,7 +29,7 @@ async def prepare(ready: asyncio.Event) -> None:
 
 
 async def _fill_cache(precision: str) -> None:
-    if is_cached(precision) is False:
+    if False in (is_cached(precision), precision == "float32" or is_cached("reading")):
         with subprocess.Popen([sys.executable, "-P", "-m", __name__, precision]) as compiler:  # noqa: ASYNC220
             try:
                 await asyncio.to_thread(compiler.wait)

@@ -10,7 +10,7 @@ CHECKPOINTS = 160  # besides those on either side of an edit
 BUDGET = 16_000_000  # bytes
 FEWEST = 4  # moments kept whatever their size
 _OVERHEAD = 4_000  # bytes of Python objects round a moment's arrays
-_POINT = 150  # bytes of a point held in a config
+POINT = 150  # bytes of a point held in a config
 
 
 class Timeline:
@@ -78,8 +78,10 @@ class Timeline:
         return [*ahead, len(self.moments)][1] - 1 if ahead else None
 
     def size(self) -> int:
+        """In bytes, without the newest data, which the run holds anyway."""
         data = {id(m.config.data): getattr(m.config.data, "targets", ()) for m in self.moments}
-        return sum(m.arrays.nbytes + _OVERHEAD for m in self.moments) + _POINT * sum(map(len, data.values()))
+        del data[id(self.moments[-1].config.data)]
+        return sum(m.arrays.nbytes + _OVERHEAD for m in self.moments) + POINT * sum(map(len, data.values()))
 
     def _thin(self) -> None:
         """Drop the checkpoints that leave the smallest gaps; once they are scarce, drop the oldest edits."""

@@ -8,9 +8,11 @@ from typing import TypeVar
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from nnengine.config import PointData, TableData
 from nnengine.edits.patch import settings
 from nnengine.run import Run
 from nnengine.runfile import Snapshot
+from nnengine.timeline import POINT
 from nnengine.training.trainer import Goal
 from nnplayground.crowd import Crowd
 from nnplayground.problems import Moved
@@ -179,4 +181,12 @@ def summary(run: Run) -> dict[str, object]:
 def _size(run: Run) -> int:
     """Roughly the bytes that it holds."""
     arrays = (run.setup.X, run.setup.Y, run.setup.dataset.inputs, run.trainer.probe.net.workspace)
-    return run.timeline.size() + 3 * run.trainer.arrays.nbytes + sum(array.nbytes for array in arrays)
+    data = run.config.data
+    columns = [column.values for column in data.table.contents.columns] if isinstance(data, TableData) else []
+    points = POINT * len(data.targets) if isinstance(data, PointData) else 0
+    return (
+        run.timeline.size()
+        + 3 * run.trainer.arrays.nbytes
+        + points
+        + sum(a.nbytes for a in (*arrays, *columns))
+    )

@@ -59,7 +59,7 @@ def library_call(function: Function) -> Function:
     return cast(Function, register_jitable(**KERNEL_OPTIONS | {"forceinline": False, "_nrt": True})(function))
 
 
-def entry_point(function: Function, variant: str = "") -> Function:
+def entry_point(function: Function, variant: str) -> Function:
     """Compile a kernel that Python calls. It releases the GIL, and is cached on disk.
 
     Each variant has a cache of its own, so that two processes can compile two variants at once.

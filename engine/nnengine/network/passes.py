@@ -90,4 +90,4 @@ def pass_rows(
     return (loss / len(rows), right / len(rows)) if len(rows) else (np.nan, np.nan)
 
 
-sweep = entry_point(pass_rows)
+sweep = entry_point(pass_rows, "reading")
