@@ -5,7 +5,7 @@ import { call, Refusal } from "./api.js";
 import { find, say } from "./draw/dom.js";
 
 const REST = 120; // ms between requests while training, at least
-const PATIENCE = 10; // and this many times as long as the last one took, so that training keeps most of its time
+const PATIENCE = 8; // and this many times as long as a request takes, so that training keeps most of its time
 const LONGEST = 3000;
 const NEWS = 500; // ms within which the stream tells of an edit
 
@@ -33,6 +33,8 @@ export function live(store, view, { ask, show, keys = [], rest = REST }) {
   let asked = {};
   let busy = false;
   let restUntil = 0;
+/** @type {number[]} How long the last few requests took. */
+let recent = [];
 
   function question() {
     const { state, scene, frame } = store;
@@ -77,8 +79,9 @@ export function live(store, view, { ask, show, keys = [], rest = REST }) {
       say(snag, error.message);
       snag.hidden = store.state !== state;
     } finally {
-      const took = performance.now() - began;
-      restUntil = performance.now() + Math.max(rest, Math.min(PATIENCE * took, LONGEST), 2 * took);
+      // The quickest of a few is the request's own cost; the others also waited for the page or the server.
+recent = [...recent.slice(-4), performance.now() - began];
+restUntil = performance.now() + Math.max(rest, Math.min(PATIENCE * Math.min(...recent), LONGEST));
       busy = false;
     }
     refresh();
