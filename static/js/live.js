@@ -33,8 +33,8 @@ export function live(store, view, { ask, show, keys = [], rest = REST }) {
   let asked = {};
   let busy = false;
   let restUntil = 0;
-/** @type {number[]} How long the last few requests took. */
-let recent = [];
+  /** @type {number[]} How long the last few requests took. */
+  let recent = [];
 
   function question() {
     const { state, scene, frame } = store;
@@ -80,8 +80,8 @@ let recent = [];
       snag.hidden = store.state !== state;
     } finally {
       // The quickest of a few is the request's own cost; the others also waited for the page or the server.
-recent = [...recent.slice(-4), performance.now() - began];
-restUntil = performance.now() + Math.max(rest, Math.min(PATIENCE * Math.min(...recent), LONGEST));
+      recent = [...recent.slice(-4), performance.now() - began];
+      restUntil = performance.now() + Math.max(rest, Math.min(PATIENCE * Math.min(...recent), LONGEST));
       busy = false;
     }
     refresh();

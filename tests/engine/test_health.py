@@ -83,6 +83,13 @@ def test_a_healthy_run_is_never_called_sick(config, seed):
         assert verdict.name in ("learning", "converged"), (run.epoch, verdict.sentence)
 
 
+@pytest.mark.parametrize("activation", ["tanh", "relu"])
+@pytest.mark.parametrize("penalty", [{"l1": 0.3}, {"l2": 3}])
+def test_a_collapse_is_laid_at_the_penaltys_door(activation, penalty):
+    run = Run(layers=layers(activation, 4, 2), training=penalty).train(15)
+    assert "The penalty has shrunk" in health(run).verdict.sentence
+
+
 def test_the_signs_are_those_of_a_plain_forward_pass():
     run = Run(layers=layers("tanh", 4), init={"scheme": "normal", "scale": 1})
     weights, gradient = run.weights()["layers"][0], run.gradients()["layers"][0]

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nnengine.compiler import Indices, Matrix
+from nnengine.config import Config
 from nnengine.results import Result
 from nnengine.run import Run
 from nnengine.setup import Setup, prepare, spread_over
@@ -29,7 +30,7 @@ class LayerHealth(Vitals):
 
 
 class Past(Result):
-    """Each sign as (layers, moments), up to the present. It starts where the data or the depth last changed."""
+    """Each sign as (layers, moments), up to the present. It starts where the data, features or depth changed."""
 
     epoch: Numbers
     gradient: Table
@@ -73,10 +74,14 @@ def _signs(layers: list[Vitals]) -> Matrix:
     return np.array([[getattr(layer, sign) for layer in layers] for sign in SIGNS])
 
 
+def _footing(config: Config) -> object:
+    return len(config.layers), config.features, config.rbf, config.data
+
+
 def _past(run: Run, now: list[Vitals]) -> Past:
     moments: list[Moment] = []
     for moment in reversed(run.timeline.moments[: run.timeline.anchor + 1]):
-        if len(moment.config.layers) != len(run.config.layers) or moment.config.data != run.config.data:
+        if _footing(moment.config) != _footing(run.config):
             break
         moments.insert(0, moment)
     costliest = max([run.setup.layout.size, *(len(moment.theta) for moment in moments)])

@@ -73,8 +73,9 @@ def regions(run: Reading, area: Area | None = None, **fields: Any) -> Regions:
     def features(cells: Polygons) -> Matrix:
         return setup.features(over.lift(cells.corners[:, :plotted]))
 
-    def with_z(cells: Polygons, l: int) -> Polygons:
-        Z = run.trainer.probe.layer(features(cells), l, "Z")
+    def with_z(cells: Polygons, l: int, units: int) -> Polygons:
+        picks = setup.layout.rows(l, "Z")[: units * setup.layout.layers[l]["pieces"]]
+        Z = run.trainer.probe.look(features(cells), picks)
         return Polygons(np.hstack([cells.corners[:, :_Z], Z.T]), cells.sizes)
 
     def unshaded(across: int) -> Polygons:
@@ -84,7 +85,7 @@ def regions(run: Reading, area: Area | None = None, **fields: Any) -> Regions:
     sample = unshaded(7)
     straight = _is_affine(sample.corners, features(sample))
     mesh = unshaded(1 if straight else int(np.clip(np.sqrt(5 * _BUDGET / setup.cost), 6, _MESH)))
-    lines = _lines(with_z(mesh, 0), setup.layout.layers[0]["pieces"])
+    lines = _lines(with_z(mesh, 0, SHOWN), setup.layout.layers[0]["pieces"])
     piecewise = all(activation.piecewise_linear for activation in setup.activations)
     if not (straight and piecewise):
         nothing = np.zeros(0)
@@ -101,11 +102,11 @@ def regions(run: Reading, area: Area | None = None, **fields: Any) -> Regions:
 
     cells, by_layer, work, exact = mesh, [], 0.0, True
     for l, layer in enumerate(run.config.layers):
-        work += len(cells.corners) * setup.cost / 30
+        work += len(cells.corners) * (setup.cost / 30 + setup.layout.layers[l]["rows"])
         exact = exact and work < _BUDGET
         if not exact:
             break
-        cells, pieces = with_z(cells, l), setup.layout.layers[l]["pieces"]
+        cells, pieces = with_z(cells, l, layer.units), setup.layout.layers[l]["pieces"]
         bends = layer.activation != "linear" and (layer.activation, layer.leak) != ("leaky_relu", 1)
         for unit in reversed(range(layer.units * bends)):
             work += (cells.corners.size + 2000) * max(pieces * (pieces - 1), 2)
@@ -159,7 +160,7 @@ def _cut(cells: Polygons, pieces: int, shade: float = 0.0) -> Polygons:
 
 def _lines(mesh: Polygons, pieces: int) -> list[Line]:
     lines = []
-    for unit in range(min((mesh.corners.shape[1] - _Z) // pieces, SHOWN)):
+    for unit in range((mesh.corners.shape[1] - _Z) // pieces):
         columns = [_X, _Y, _SHADE, *(_Z + unit * pieces + np.arange(pieces))]
         cells = _cut(Polygons(mesh.corners[:, columns], mesh.sizes), pieces)
         z = np.sort(_rivals(cells, pieces), axis=1)

@@ -21,6 +21,7 @@ PROGRESS = 0.02  # a loss is still falling if it lost this share in the last thi
 JUMPY = 0.15  # a loss that often rises by this much is bouncing
 EPOCHS_TO_JUDGE = 20  # since the last edit
 SATURATED = 0.7
+CRUSHED = 1e-4  # a layer whose weights are all smaller passes nothing on
 
 Name = Literal[
     "untrained",
@@ -100,10 +101,17 @@ def _since_last_edit(run: Run) -> Matrix:
 def _broken_layer(run: Run, layers: Sequence[Vitals], twins: Sequence[list[list[int]]]) -> Verdict | None:
     """Faults that no amount of training mends."""
     training = run.config.training
+    if run.step and (training.l1 or training.l2) and run.config.init.scheme != "zero":
+        for l, (W, _, _) in enumerate(run.setup.layout.split(run.trainer.theta)):
+            if np.abs(W).max() < CRUSHED:
+                sentence = (
+                    f"The penalty has shrunk every weight of {_name(run, l)} to nothing, "
+                    "so the answer ignores the inputs; lower L1 or L2."
+                )
+                return Verdict(name="stalled", sentence=sentence, evidence="gradient", layer=l)
     for l, (layer, groups) in enumerate(zip(run.config.layers, twins, strict=False)):
-        # Dropout treats twins differently, and a penalty makes its own by shrinking every weight to 0.
-        can_part = layer.dropout or (run.step and (training.l1 or training.l2) and _collapsed(run))
-        if groups and len(groups[0]) == layer.units and not can_part:
+        # Dropout treats identical units differently, and so parts them.
+        if groups and len(groups[0]) == layer.units and not layer.dropout:
             sentence = (
                 f"The units of layer {l + 1} are identical, so they get the same updates and act as one."
             )
@@ -117,8 +125,8 @@ def _broken_layer(run: Run, layers: Sequence[Vitals], twins: Sequence[list[list[
     return None
 
 
-def _collapsed(run: Run) -> bool:
-    return any(np.abs(W).max() < 1e-3 for W, _, _ in run.setup.layout.split(run.trainer.theta))
+def _name(run: Run, l: int) -> str:
+    return f"layer {l + 1}" if l < len(run.config.layers) else "the output layer"
 
 
 def _overfitting(rows: Matrix, guess: float) -> Verdict | None:
@@ -141,9 +149,8 @@ def _stuck(run: Run, layers: Sequence[Vitals], share_of_guess: float) -> Verdict
     """Why a high loss has stopped falling."""
     l = int(np.argmax([layer.saturated for layer in layers]))
     if layers[l].saturated >= SATURATED:
-        name = f"layer {l + 1}" if l < len(run.config.layers) else "the output layer"
         sentence = (
-            f"It is stalled by saturation: {layers[l].saturated:.0%} of the z in {name} fall where the "
+            f"It is stalled by saturation: {layers[l].saturated:.0%} of the z in {_name(run, l)} fall where the "
             "function is flat, so little gradient gets through."
         )
         return Verdict(name="saturated", sentence=sentence, evidence="saturated", layer=l)
@@ -155,10 +162,7 @@ def _stuck(run: Run, layers: Sequence[Vitals], share_of_guess: float) -> Verdict
         return Verdict(name="dead", sentence=sentence, evidence="dead", layer=l)
     if share_of_guess < GUESSING:
         return None
-    training = run.config.training
-    if (training.l1 or training.l2) and _collapsed(run):
-        cause = "the penalty has shrunk the weights to nothing"
-    elif not training.learning_rate:
+    if not run.config.training.learning_rate:
         cause = "the learning rate is 0"
     elif layers[0].gradient < 0.01 * layers[-1].gradient:
         cause = "the gradient fades to almost nothing on its way back to layer 1"

@@ -1,4 +1,5 @@
 /** A chart on a canvas, for what changes too often for Plotly, or is drawn on by hand. */
+/** @import { Store } from "../store.js" */
 /** @import { Scene } from "../types.js" */
 import { Axes } from "./axes.js";
 import { Surface } from "./canvas.js";
@@ -15,6 +16,9 @@ import { plotted } from "./strokes.js";
 export class Sketch {
   /** @type {Axes} */
   axes = new Axes({ width: 0, height: 0 }, [0, 1], [0, 1], false);
+
+  /** @type {{places: Series[], rows: number[]}} The points that can be pointed at. */
+  #linked = { places: [], rows: [] };
 
   /** @param {string | HTMLCanvasElement} canvas @param {() => void} [redraw] It is called after each resize. */
   constructor(canvas, redraw) {
@@ -57,6 +61,32 @@ export class Sketch {
         : { kind: 1, fill: signColour((2 * target - low - high) / (high - low)), edge: colour("muted") };
       drawMark(this.context, this.axes.x(x), this.axes.y(y), { ...style, radius });
     }
+  }
+
+  /**
+   * Ties points to their rows of the data: pointing at one lights it up on the output plot, and it is ringed here.
+   * @param {Store} store @param {Series[]} places @param {number[]} rows
+   */
+  link(store, places, rows) {
+    this.#linked = { places, rows };
+    this.canvas.onpointermove = this.canvas.onpointerdown = (event) => {
+      const lit = this.#rowsUnder(event);
+      if (lit[0] !== store.lit[0]) store.set({ lit });
+    };
+    this.canvas.onpointerleave = ({ pointerType }) => pointerType === "touch" || store.set({ lit: [] });
+    const [x, y] = places[rows.indexOf(store.lit[0] ?? store.example?.row)] ?? [null, null];
+    const edge = colour(store.lit.length ? "slope" : "text");
+    if (x !== null && y !== null) this.handle(x, y, { radius: 7, fill: "transparent", edge });
+  }
+
+  /** @param {MouseEvent} event */
+  #rowsUnder({ offsetX, offsetY }) {
+    const { axes } = this;
+    const distances = this.#linked.places.map(([x, y]) =>
+      Math.hypot(axes.x(x ?? Infinity) - offsetX, axes.y(y ?? Infinity) - offsetY),
+    );
+    const least = Math.min(...distances);
+    return least < 16 ? [this.#linked.rows[distances.indexOf(least)]] : [];
   }
 
   /** Small grey dots. @param {Series[]} places */

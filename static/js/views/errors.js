@@ -75,25 +75,17 @@ export function mount(store, view) {
     if (!found || found.confusion) return;
     const places = residuals(found);
     const y = extent([0, ...places.map(([, residual]) => residual)]);
-    const lit = places[found.rows.indexOf(store.lit[0])];
+    const { rows } = found;
     sketch.draw(
       { x: extent(found.answers), y, titles: ["the network's answer", "residual: target − answer"] },
       () => {
         sketch.dots(places);
         sketch.rule(0, { colour: colour("class-1"), width: 2 });
-        if (lit) sketch.handle(lit[0], lit[1], { radius: 4, fill: colour("slope"), edge: colour("surface") });
+        sketch.link(store, places, rows);
       },
     );
   }
 
-  sketch.canvas.onpointermove = sketch.canvas.onpointerdown = ({ offsetX, offsetY }) => {
-    if (!found) return;
-    const { axes } = sketch;
-    const distances = residuals(found).map(([x, y]) => Math.hypot(axes.x(x) - offsetX, axes.y(y) - offsetY));
-    const least = Math.min(...distances);
-    store.set({ lit: least < 16 ? [found.rows[distances.indexOf(least)]] : [] });
-  };
-  sketch.canvas.onpointerleave = ({ pointerType }) => pointerType === "touch" || store.set({ lit: [] });
   store.watch(["lit"], () => store.view === view && draw());
 
   const refresh = live(store, view, {

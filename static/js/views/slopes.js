@@ -61,12 +61,9 @@ export function mount(store, view) {
             sketch.label(`class ${drawnOn.classes[n]}`, z[at], y[at], classColour(n));
           }
         }
-        sketch.points(
-          drawnOn,
-          points.z.map((x, n) => [x, points[heights][n]]),
-          points.targets,
-          3.2,
-        );
+        const places = points.z.map((x, n) => [x, points[heights][n]]);
+        sketch.points(drawnOn, places, points.targets, 3.2);
+        sketch.link(store, places, points.rows);
       });
     }
     const beyond = points.z.filter((x) => Math.abs(x) > z[z.length - 1]).length;
@@ -83,6 +80,7 @@ export function mount(store, view) {
   }
 
   menu.onchange = draw;
+  store.watch(["lit"], () => store.view === view && draw());
   live(store, view, {
     rest: 200,
     ask: () => ["slopes"],

@@ -62,11 +62,9 @@ export function mount(store, view) {
     sketch.draw({ x, y, titles: titlesOf(warp.spaces, n, scene), square: true }, () => {
       const grid = from.grid.map((line, k) => line.map((place, m) => between(place, to.grid[k][m])));
       sketch.lines(grid, { colour: colour("muted"), width: 1, alpha: 0.45 });
-      sketch.points(
-        scene,
-        from.points.map((place, k) => between(place, to.points[k])),
-        warp.targets,
-      );
+      const places = from.points.map((place, k) => between(place, to.points[k]));
+      sketch.points(scene, places, warp.targets);
+      sketch.link(store, places, warp.rows);
     });
     slider.value = String(depth);
     for (const [k, button] of [...strip.children].entries()) button.ariaCurrent = String(k === n);
@@ -101,6 +99,12 @@ export function mount(store, view) {
     store.did("warped");
     draw();
   };
+
+  store.watch(["lit"], () => store.view === view && draw());
+  store.watch(["selection"], () => {
+    const space = warp.spaces.findIndex(({ layer }) => layer === store.selection.layer);
+    if (store.view === view && space >= 0) travel(space, 0.5);
+  });
 
   live(store, view, {
     keys: ["slice"],
