@@ -119,6 +119,7 @@ def test_a_clicked_point_goes_forward_back_and_into_the_weights(page, session):
             shows(page, symbol, expected)
             if symbol.startswith("d"):
                 shows(page, "nudged", expected)
+                expect(page.locator("#stage-equations .readout")).to_contain_text("It agrees")
             eventually(lambda symbol=symbol: stored(page, "flow.back") == symbol.startswith("d"))
         elif symbol == "L":
             shows(page, "L", traced["loss"])
@@ -158,6 +159,9 @@ def test_homework_is_checked_first_and_then_worked_through(page, session):
     button(page, "Stage L").click()
     logit = 0.5 * math.tanh(0.5) - 0.6 * math.tanh(0.6) + 0.2
     expect(grid(page, "L")).to_have_text(f"{math.log(1 + math.exp(-logit)):.6f}")
+    page.go_back()
+    eventually(lambda: stored(page, "state?.id") == session.id)
+    assert session.get()["config"]["data"]["name"] == "circle"
 
 
 def test_the_branching_graph_follows_its_values_and_formulas(visit):

@@ -25,7 +25,7 @@ const PANELS = [
   {
     sign: "gradient",
     title: "Gradient size",
-    scale: { type: "log", exponentformat: "e", tickformat: ".1~g", nticks: 4 },
+    scale: { type: "log", exponentformat: "e", tickformat: ".2~g", nticks: 4 },
   },
   { sign: "mean", title: "Mean activation", scale: { nticks: 4 } },
   { sign: "spread", title: "Spread", scale: { nticks: 4, rangemode: "tozero" } },
@@ -46,7 +46,10 @@ export function mount(store, view) {
   const body = find("#vitals tbody", HTMLTableSectionElement);
   /** @type {Health | null} */
   let health = null;
-  const chart = new Chart(element, () => health && figure(health, element.clientWidth < 560));
+  const chart = new Chart(
+    element,
+    () => health && figure(health, element.clientWidth < 3 * element.clientHeight),
+  );
   const mark = whenChanged(() => store.set({ ailing: health?.layers ?? [] }));
   const relist = whenChanged(() => body.replaceChildren(...(health?.layers ?? []).map(row)));
 
@@ -137,7 +140,7 @@ function pointOut(elements) {
   }
 }
 
-/** One panel for each sign, and one line for each layer. @param {Health} health @param {boolean} narrow */
+/** One panel for each sign, and one line for each layer. @param {Health} health @param {boolean} narrow Whether to stack them. */
 function figure({ past, layers }, narrow) {
   const count = layers.length;
   /** @type {Record<string, any>} */
@@ -152,7 +155,7 @@ function figure({ past, layers }, narrow) {
     layout[`xaxis${n}`] = axis(narrow ? "" : "epoch", {
       range: [0, past.epoch.at(-1) || 1],
       nticks: 3,
-      tickformat: "~s",
+      tickformat: ",~r",
     });
     layout[`yaxis${n}`] = axis("", scale);
     const place = {

@@ -1,5 +1,6 @@
 /** A network and an example typed in by hand, to be worked through. */
 /** @import { Store } from "../store.js" */
+import { call } from "../api.js";
 import { find, findAll, say, stamp } from "../draw/dom.js";
 import { counted } from "../draw/format.js";
 
@@ -9,6 +10,7 @@ export function mount(store) {
   const list = find("#homework-layers");
   const mistake = find(".mistake", HTMLElement, form);
   const fewer = find("#homework-fewer", HTMLButtonElement);
+  let own = "";
   const fieldsets = () => findAll("fieldset", HTMLElement, list);
 
   /** @param {string} W @param {string} b */
@@ -44,8 +46,11 @@ export function mount(store) {
     event.preventDefault();
     try {
       const { config, layers, example } = read(form, fieldsets());
-      await store.send({ type: "reset", config });
-      await store.send({ type: "weights", weights: { layers } });
+      // The homework gets a session of its own, so that the user's run is never displaced.
+      if (own && own === store.state?.id) await call("POST", `sessions/${own}/reset`, { config });
+      else own = (await call("POST", "sessions", config)).id;
+      await call("PUT", `sessions/${own}/weights`, { layers });
+      if (own !== store.state?.id) store.open(own);
       store.set({ example, part: "steps", instant: false });
       store.did("typed-network");
     } catch (error) {

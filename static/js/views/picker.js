@@ -108,9 +108,24 @@ export function mountPicker(store) {
     [label.hidden, value.hidden] = [!scene.classes.length, scene.classes.length > 0];
     row.max = String(scene.train.total + scene.test.total);
     row.value = now.row === undefined ? "" : String(now.row + 1);
-    label.selectedIndex = now.target ?? -1;
-    value.value = now.target === undefined ? "" : String(Number(now.target.toPrecision(5)));
+    showTarget(now.target);
+    if (now.target === undefined) askTarget().catch(() => {});
   });
+
+  /** @param {number | undefined} target */
+  function showTarget(target) {
+    label.selectedIndex = target ?? -1;
+    value.value = target === undefined ? "" : String(Number(target.toPrecision(5)));
+  }
+
+  /** The plot of a large set lacks most of its rows. */
+  async function askTarget() {
+    const { state, example } = store;
+    if (!state) return;
+    const { point } = await call("POST", `sessions/${state.id}/matrices`, exampleOf(store));
+    const { classes } = state.network;
+    if (store.example === example) showTarget(classes.length ? classes.indexOf(point.target) : point.target);
+  }
 }
 
 /** @param {number} value @param {number[]} range */

@@ -158,8 +158,11 @@ function describe({ count, piecewise, exact, by_layer, lines }, { network, confi
         : "There are too many to draw. These are the cuts found so far.",
   );
   const whose = lines.length < units ? `the first ${lines.length} of ${units} units` : "each unit";
-  const where = pieces > 1 ? "changes its winning piece" : "has z = 0";
-  say(find("#region-lines"), `Where ${whose} of ${config.layers.length ? "layer 1" : "the output"} ${where}`);
+  const where = pieces > 1 ? "the winning piece changes" : "z = 0";
+  say(
+    find("#region-lines"),
+    `Where ${where}, for ${whose} of ${config.layers.length ? "layer 1" : "the output"}`,
+  );
   const counts = by_layer.map((each, l) => `${whole(each)} after layer ${l + 1}`).join(", ");
   const bound = pieces > 1 ? "" : ` ${counted(units, "unit")} in one layer can make at most ${whole(most)}.`;
   say(find("#region-layers"), by_layer.length && exact ? `On the plot: ${counts}.${bound}` : "");

@@ -1,16 +1,16 @@
 /** Back-propagation for one point, a stage at a time, with the diagram acting out the same stage. */
+/** @import { Line } from "../draw/equations.js" */
 /** @import { Stage, Working } from "../draw/stages.js" */
 /** @import { Store } from "../store.js" */
 import { edit } from "../commands.js";
 import { find, findAll, make, say, whenChanged } from "../draw/dom.js";
 import { Equations } from "../draw/equations.js";
+import { short } from "../draw/format.js";
 import { letters } from "../draw/letters.js";
 import { showLoss, typeset } from "../draw/notation.js";
 import { stagesFor, TELLINGS } from "../draw/stages.js";
 import { exampleOf, live } from "../live.js";
 
-const CHECK =
-  "“Nudged” moves each number by ±0.000001 and measures the loss, with no calculus. Only a kink can fool it.";
 /** @type {Partial<Record<Stage["kind"], string>>} */
 const NOTES = {
   z: "Press Next to follow this point to the loss, and back.",
@@ -85,7 +85,7 @@ export function mount(store, view) {
       say(find("#stage-words"), words);
       showLoss(find("#stage-loss"), kind === "loss" ? state.network : null);
       apply.hidden = kind !== "update";
-      equations.show(lines, NOTES[kind] ?? CHECK);
+      equations.show(lines, NOTES[kind] ?? agreement(lines));
       store.set({ flow });
     },
   });
@@ -97,4 +97,20 @@ export function mount(store, view) {
       () => store.did("applied-update"),
       store.complain,
     );
+}
+
+/** How far the finite differences lie from the results that they check. @param {Line[]} lines */
+function agreement(lines) {
+  const gaps = lines.flatMap(({ terms }) => {
+    const [exact, nudged] = terms.filter((term) => typeof term === "object" && "values" in term).slice(-2);
+    return nudged.values.flatMap((row, i) =>
+      row.map((value, j) => Math.abs((value ?? NaN) - (exact.values[i][j] ?? NaN))),
+    );
+  });
+  const gap = Math.max(...gaps);
+  const verdict =
+    gap < 1e-4
+      ? `It agrees to within ${short(Math.max(gap, 1e-12), 2)}.`
+      : "It disagrees here: the nudge crosses a kink, or rounding swamps it.";
+  return `“Nudged” moves each number by ±0.000001 and measures the loss, with no calculus. ${verdict}`;
 }
