@@ -25,7 +25,7 @@ const PANELS = [
   {
     sign: "gradient",
     title: "Gradient size",
-    scale: { type: "log", exponentformat: "e", tickformat: ".2~g", nticks: 4 },
+    scale: { type: "log", tickformat: "~g" },
   },
   { sign: "mean", title: "Mean activation", scale: { nticks: 4 } },
   { sign: "spread", title: "Spread", scale: { nticks: 4, rangemode: "tozero" } },
@@ -37,6 +37,8 @@ const COLUMNS = { gradient: 1, saturated: 3, dead: 4, twins: 5 };
 
 /** @param {number} l @param {number} count */
 const layerColour = (l, count) => (l === count - 1 ? colour("text") : classColour([2, 3, 5, 4][l % 4]));
+/** The colours repeat after four layers. @param {number} l @param {number} count */
+const isDashed = (l, count) => l % 8 >= 4 && l < count - 1;
 /** @param {number} l @param {number} count */
 const layerLabel = (l, count) => (l === count - 1 ? "Output" : `Layer ${l + 1}`);
 
@@ -67,7 +69,11 @@ export function mount(store, view) {
       bar.onpointerleave = () => store.set({ hover: null });
       return bar;
     });
-    const heading = make("th", { scope: "row" }, keyed(button, layerColour(l, layers.length)));
+    const heading = make(
+      "th",
+      { scope: "row" },
+      keyed(button, layerColour(l, layers.length), isDashed(l, layers.length) ? "dashed" : "solid"),
+    );
     const cells = Array.from({ length: 5 }, () => make("td"));
     return make("tr", {}, heading, ...cells, make("td", {}, make("div", { className: "actives" }, ...bars)));
   }
@@ -140,13 +146,21 @@ function pointOut(elements) {
   }
 }
 
+/** Whole powers of ten, few enough to read; Plotly's own ticks crowd a small logarithmic axis. @param {number[]} values */
+function decades(values) {
+  const powers = values.filter((value) => value > 0).map(Math.log10);
+  const high = powers.length ? Math.floor(Math.max(...powers)) + 1 : 0;
+  const low = Math.floor(Math.min(...powers, high - 1));
+  return { range: [low, high], tick0: high, dtick: Math.ceil((high - low) / 3) };
+}
+
 /** One panel for each sign, and one line for each layer. @param {Health} health @param {boolean} narrow Whether to stack them. */
 function figure({ past, layers }, narrow) {
   const count = layers.length;
   /** @type {Record<string, any>} */
   const layout = {
-    grid: { rows: narrow ? 3 : 1, columns: narrow ? 2 : 5, pattern: "independent", xgap: 0.3, ygap: 0.55 },
-    margin: { l: 40, r: 8, t: 20, b: 30 },
+    grid: { rows: narrow ? 3 : 1, columns: narrow ? 2 : 5, pattern: "independent", xgap: 0.3, ygap: 0.38 },
+    margin: { l: 52, r: 12, t: 20, b: 30 },
     hovermode: "closest",
     annotations: [],
   };
@@ -157,7 +171,7 @@ function figure({ past, layers }, narrow) {
       nticks: 3,
       tickformat: ",~r",
     });
-    layout[`yaxis${n}`] = axis("", scale);
+    layout[`yaxis${n}`] = axis("", { ...scale, ...(sign === "gradient" && decades(past.gradient.flat())) });
     const place = {
       xref: `x${n} domain`,
       yref: `y${n} domain`,
@@ -173,7 +187,7 @@ function figure({ past, layers }, narrow) {
       xaxis: `x${n}`,
       yaxis: `y${n}`,
       mode: past.epoch.at(-1) ? "lines" : "markers",
-      line: { color: layerColour(l, count), width: 1.5, dash: l >= 4 && l < count - 1 ? "3px,2px" : "solid" },
+      line: { color: layerColour(l, count), width: 1.5, dash: isDashed(l, count) ? "3px,2px" : "solid" },
       cliponaxis: false,
       hovertemplate: `${layerLabel(l, count)}, epoch %{x:,.0f}: %{y:.3g}<extra></extra>`,
     }));
