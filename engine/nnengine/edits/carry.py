@@ -1,7 +1,7 @@
 """Carrying what was learned into a network of another shape."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import NamedTuple
 from zlib import crc32
@@ -47,11 +47,29 @@ def aligned(old: Sequence[Layer], new: Sequence[Layer]) -> list[Origin | None]:
 
 def carry(old: Setup, moment: Moment, new: Setup, hidden: Sequence[Origin | None]) -> Moment:
     """Units that stay keep their weights. A new unit or input starts with outgoing weights of 0."""
-    arrays = with_fresh_optimizer(new.config, random_weights(new, moment))
     same_optimizer = old.config.training.optimizer == new.config.training.optimizer
-    planes = list(zip(arrays, moment.arrays, strict=False))[: None if same_optimizer else 1]
     same_answers = (old.Y.shape[1], old.dataset.task) == (new.Y.shape[1], new.dataset.task)
     origins = [*hidden, Origin(len(old.config.layers)) if same_answers else None]
+    arrays = moment.arrays if same_optimizer else with_fresh_optimizer(new.config, moment.theta)
+    moment = replace(moment, arrays=arrays)
+    in_place = origins == [Origin(l) for l in range(len(old.layout.layers))]
+    if not (in_place and _shape(old) == _shape(new)):
+        moment = _reshaped(old, moment, new, origins)
+
+    rows, clock = len(new.dataset.train), moment.clock
+    clock = clock._replace(offset=clock.offset if clock.offset < rows else 0, age=clock.age * same_optimizer)
+    if new.Y is not old.Y or new.config.stop != old.config.stop:
+        clock = clock._replace(best_loss=inf, best_epoch=clock.epoch)
+    return Moment(new.config, moment.arrays, moment.masks, clock, clock.epoch + clock.offset / rows)
+
+
+def _shape(setup: Setup) -> object:
+    return setup.features.names, setup.layout.layers[["units", "pieces", "alphas"]].tolist()
+
+
+def _reshaped(old: Setup, moment: Moment, new: Setup, origins: Sequence[Origin | None]) -> Moment:
+    arrays = with_fresh_optimizer(new.config, random_weights(new, moment))
+    output = len(origins) - 1
     sample = Sample(new)
     masks = [Mask()] * len(origins)
 
@@ -61,14 +79,14 @@ def carry(old: Setup, moment: Moment, new: Setup, hidden: Sequence[Origin | None
     for l, origin in enumerate(origins):
         layer, probe = new.layout.layers[l], Probe(new, arrays[0], masks)
         if origin is None:
-            source, carriers = -2, pass_through(probe, l, sample, carriers) if l < len(hidden) else None
+            source, carriers = -2, pass_through(probe, l, sample, carriers) if l < output else None
             continue
         was = old.layout.layers[origin.layer]
         units = dict(
             enumerate((range(was["units"]) if origin.units is None else origin.units)[: layer["units"]])
         )
         adjacent = source == origin.layer - 1
-        for plane, old_plane in planes:
+        for plane, old_plane in zip(arrays, moment.arrays, strict=True):
             _copy(by_unit(was, old_plane), by_unit(layer, plane), units, inputs if adjacent else {})
         if not adjacent and new.features.names == old.features.names:
             wanted = Probe(old, moment.theta.copy(), moment.masks).layer(sample.X, origin.layer, "Z")
@@ -80,18 +98,13 @@ def carry(old: Setup, moment: Moment, new: Setup, hidden: Sequence[Origin | None
                 carriers,
                 wanted.reshape(was["units"], was["pieces"], -1)[[*units.values()], :pieces],
             )
-        if l < len(hidden):
+        if l < output:
             centre(probe, l, range(len(units), layer["units"]), sample)
         masks[l] = _carried_mask(moment.masks[origin.layer], units, inputs if adjacent else {})
         for unit, column in masks[l].cut:
             by_unit(layer, arrays[0]).W[unit, :, column] = 0
         source, carriers, inputs = origin.layer, None, units
-
-    rows, clock = len(new.dataset.train), moment.clock
-    clock = clock._replace(offset=clock.offset if clock.offset < rows else 0, age=clock.age * same_optimizer)
-    if new.Y is not old.Y or new.config.stop != old.config.stop:
-        clock = clock._replace(best_loss=inf, best_epoch=clock.epoch)
-    return Moment(new.config, arrays, tuple(masks), clock, clock.epoch + clock.offset / rows)
+    return replace(moment, arrays=arrays, masks=tuple(masks))
 
 
 def random_weights(setup: Setup, moment: Moment) -> Matrix:
