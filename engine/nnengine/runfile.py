@@ -1,9 +1,11 @@
 """A run as JSON: a small head, and named parts that never change, so that a store writes each part once."""
 
 import base64
+import copy
 import hashlib
 import weakref
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
@@ -23,7 +25,7 @@ from nnengine.requests import Amount
 from nnengine.results import finite
 from nnengine.run import Run
 from nnengine.setup import prepare
-from nnengine.tables.table import restored
+from nnengine.tables.table import TableId, restored
 from nnengine.timeline import Timeline
 from nnengine.training.moment import Clock, Moment
 from nnengine.training.trainer import Halt
@@ -86,6 +88,29 @@ class Snapshot:
         self._present, self._moments = run.trainer.moment(), list(run.timeline.moments)
         self._rest = {"anchor": run.timeline.anchor, "history": _text(run.curves.rows), "halt": run.halt}
 
+    @property
+    def config(self) -> Config:
+        return self._present.config
+
+    def for_others(self) -> "Snapshot":
+        """With each table cut down to the columns that some moment uses, under a new id."""
+        moments = [self._present, *self._moments]
+        sources = {m.config.data for m in moments if isinstance(m.config.data, TableData)}
+        used: dict[TableId, set[str]] = {}
+        for data in sources:
+            used.setdefault(data.table, set()).update(data.inputs or (), [data.target or ""])
+        extracts = {id: TableId.of(id.contents.extract(names)) for id, names in used.items()}
+        cut = {data: data.model_copy(update={"table": extracts[data.table]}) for data in sources}
+
+        def with_its_extract(moment: Moment) -> Moment:
+            if not isinstance(data := moment.config.data, TableData):
+                return moment
+            return replace(moment, config=moment.config.model_copy(update={"data": cut[data]}))
+
+        other = copy.copy(self)
+        other._present, *other._moments = map(with_its_extract, moments)
+        return other
+
     def head(self) -> dict[str, Any]:
         timeline = [moment.key for moment in self._moments]
         return {"version": VERSION, "present": _saved(self._present), "timeline": timeline, **self._rest}
@@ -142,11 +167,11 @@ def restore(head: Any, parts: Mapping[str, Any]) -> Run:
 
 
 def dumps(run: Run) -> bytes:
-    snapshot = Snapshot(run)
+    snapshot = Snapshot(run).for_others()
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "config": run.config.model_dump(),
+        "config": snapshot.config.model_dump(),
         "weights": run.weights(),
     }
     document |= {"run": snapshot.head(), "parts": {key: make() for key, make in snapshot.parts().items()}}

@@ -38,6 +38,33 @@ def test_each_format_downloads_and_leaves_the_session_as_it_was(client):
     assert session.get() == before
 
 
+def test_the_server_never_imports_onnx_which_would_stall_it(own_server):
+    server = own_server(command=[sys.executable, "-X", "importtime", "-m", "nnplayground"])
+    with server.client() as client:
+        assert client.get(f"{Session(client).path}/export/onnx").content.startswith(b"\x08")
+    imported = {line.rpartition("|")[2].strip() for line in server.stop().splitlines()}
+    assert "nnengine" in imported
+    assert "onnx" not in imported
+
+
+def test_on_a_shared_server_copied_commands_act_as_the_visitor(own_server):
+    server = own_server(host="127.0.0.1", for_class=True, secret="open-sesame-1")
+    with server.client(headers={"Authorization": f"Bearer open-sesame-1.{'a' * 32}"}) as client:
+        session = Session(client, {"data": {"table": ok(client.post("/tables/iris"))["id"]}})
+        metrics = session.train(3)["metrics"]
+        for language, program in (("curl", "sh"), ("python", sys.executable)):
+            text = client.get(f"{session.path}/recipe/{language}").text
+
+            def output(commands, program=program):
+                return subprocess.run(
+                    program, input=commands, env=DIRECT, text=True, capture_output=True
+                ).stdout
+
+            assert str(metrics["test_loss"]) in output(text)
+            assert "test_loss" not in output(text.replace("Authorization", "Other"))
+        assert len(ok(client.get("/sessions"))) == 3
+
+
 @pytest.mark.parametrize("source", ["named", "points", "table"])
 def test_copied_commands_run_as_pasted(client, tmp_path, source):
     data = {

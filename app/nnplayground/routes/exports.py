@@ -7,6 +7,8 @@ from fastapi import Query, Request
 from fastapi.responses import PlainTextResponse, Response
 
 from nnengine.export.formats import FORMATS
+from nnengine.export.graph import onnx_model
+from nnengine.export.onnx_file import written_apart
 from nnengine.export.pictures import gif, png
 from nnengine.export.sheets import predictions_csv
 from nnengine.run import Run
@@ -42,8 +44,15 @@ def _add_export(name: str) -> None:
 
 
 for _name in FORMATS:
-    if _name != "json":  # the run file needs the future too, and is with the saved runs
+    if _name not in ("json", "onnx"):  # the run file needs the future too, and is with the saved runs
         _add_export(_name)
+
+
+@router.get("/export/onnx", summary="Download network.onnx")
+async def export_onnx(session: TheSession, request: Request) -> Response:
+    run = await session.read(Run.fork)
+    content = await reading(request, lambda: onnx_model(run, written_apart))
+    return _download(content, FORMATS["onnx"].file_name, FORMATS["onnx"].media_type)
 
 
 @router.post("/export/predictions")

@@ -1,10 +1,11 @@
-"""Uploading tables. An upload's id is its key, and nothing lists them."""
+"""Uploading tables. Nothing lists them, and on a shared server each answers only its owner."""
 
 import asyncio
 import logging
 import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Annotated, TypeVar
 
 import orjson
@@ -47,7 +48,7 @@ class Uploaded(TableSummary):
 
 
 async def reading(request: Request, work: Callable[[], T]) -> T:
-    """Wait for a turn to read an upload, and do it off the event loop."""
+    """Wait for a turn at work that takes much memory, such as reading an upload, and do it off the event loop."""
     hub: Hub = request.app.state.hub
     async with request.app.state.readers:
         return await hub.services.workers.run(work)
@@ -88,6 +89,7 @@ async def remove(id: str, hub: TheHub, visitor: TheVisitor) -> None:
 
 
 def _kept(table: Table, hub: Hub, visitor: TheVisitor) -> TableSummary:
+    table = replace(table, owner=visitor.quota)
     json = orjson.dumps(table.saved())
     hub.services.workers.storage.submit(_uploads(hub).add, table.id, visitor.id, visitor.quota, json).result()
     return summary(table)

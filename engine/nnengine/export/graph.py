@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from typing import Any
 
@@ -10,11 +10,11 @@ import numpy as np
 
 from nnengine.errors import Refused
 from nnengine.export.model import Part, parts, traced_features
+from nnengine.export.onnx_file import Contents, Node, written
 from nnengine.export.tape import Traced, traced_activation, traced_head
 from nnengine.reading import Reading
 from nnengine.setup import Setup
 
-_OPSET, _IR_VERSION = 17, 8
 _FLOAT, _DOUBLE = 1, 11  # onnx.TensorProto's codes
 # The other steps have NumPy's name, capitalised.
 _RENAMED = {
@@ -36,10 +36,8 @@ def check_onnx() -> None:
         raise Refused('ONNX needs an extra: pip install "nnplayground[onnx]".')
 
 
-def onnx_model(run: Reading) -> bytes:
+def onnx_model(run: Reading, write: Callable[[Contents], bytes] = written) -> bytes:
     check_onnx()
-    from onnx import helper, numpy_helper
-
     setup, graph = run.setup, _Graph()
     dataset, scaling = setup.dataset, setup.dataset.input_scaling
     # Scaled in float64, since a year's or a price's centre can be far larger than its spread.
@@ -55,25 +53,14 @@ def onnx_model(run: Reading) -> bytes:
     a = graph.node("Mul", a, graph.constant(dataset.target_scaling.spread))
     graph.nodes.append(("Add", [a, graph.constant(dataset.target_scaling.centre)], "outputs", {}))
 
-    whole = helper.make_graph(
-        [helper.make_node(kind, inputs, [name], **more) for kind, inputs, name, more in graph.nodes],
-        "nnplayground",
-        [helper.make_tensor_value_info("inputs", _FLOAT, ["examples", len(dataset.names)])],
-        [helper.make_tensor_value_info("outputs", _FLOAT, ["examples", setup.Y.shape[1]])],
-        [numpy_helper.from_array(array, name) for name, array in graph.constants.items()],
-    )
-    opsets = [helper.make_opsetid("", _OPSET)]
-    model = helper.make_model(
-        whole, opset_imports=opsets, ir_version=_IR_VERSION, producer_name="nnplayground"
-    )
     names = {"inputs": dataset.names, "target": dataset.target_name, "classes": dataset.classes}
-    helper.set_model_props(model, {key: json.dumps(value) for key, value in names.items()})
-    return bytes(model.SerializeToString())
+    metadata = {key: json.dumps(value) for key, value in names.items()}
+    return write((graph.nodes, graph.constants, (len(dataset.names), setup.Y.shape[1]), metadata))
 
 
 class _Graph:
     def __init__(self) -> None:
-        self.nodes: list[tuple[str, list[str], str, dict[str, Any]]] = []
+        self.nodes: list[Node] = []
         self.constants: dict[str, Any] = {}
 
     def constant(self, value: Any, kind: Any = np.float32, name: str = "") -> str:

@@ -28,7 +28,7 @@ class ColumnSummary(Result):
 
 class TableSummary(Result):
     id: str
-    """The table's key: whoever has it can use the table."""
+    """For a config's `data.table`. On a shared server it works only for the visitor who uploaded it."""
     name: str
     rows: int
     columns: list[ColumnSummary]

@@ -2,7 +2,8 @@
 
 import base64
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from secrets import token_hex
@@ -20,6 +21,9 @@ from nnengine.tables.cells import key
 
 Array = NDArray[Any]
 NO_LABEL = -1
+_EXTRACT = "extract-"  # starts the salt of a table that was cut from another
+# A shared server sets this for each request. Where it is None, every table answers to its id.
+asker: ContextVar[str | None] = ContextVar("asker", default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,7 @@ class Table:
     lines: Array = field(repr=False)  # each row's number in the file
     notes: tuple[str, ...] = ()  # what the reader skipped, mended or doubted
     salt: str = field(default_factory=lambda: token_hex(16), repr=False)
+    owner: str = field(default="", repr=False)  # the only `asker` who can find it by its id, if any
 
     @property
     def rows(self) -> int:
@@ -72,6 +77,17 @@ class Table:
             f"{field} is {shown(name)}, which is not a column; {choices(name, [c.name for c in self.columns])}."
         )
 
+    def extract(self, names: Collection[str]) -> "Table":
+        """These columns alone, for anyone to hold. Nothing in it leads back to this table or its owner."""
+        columns = tuple(column for column in self.columns if column.name in names)
+        if len(columns) == len(self.columns) and self.salt.startswith(_EXTRACT):
+            return self
+        # A note on a column quotes its cells.
+        others = tuple(f"Column {shown(c.name)} " for c in self.columns if c.name not in names)
+        notes = tuple(note for note in self.notes if not note.startswith(others))
+        salt = _EXTRACT + hashlib.sha256(self.salt.encode()).hexdigest()[:32]
+        return Table(self.name, columns, self.lines, notes, salt)
+
     def saved(self) -> dict[str, Any]:
         return self._described(lambda array: base64.b64encode(array.data).decode())
 
@@ -81,7 +97,7 @@ class Table:
 
         columns = [vars(column) | {"values": packed(column.values)} for column in self.columns]
         own = {"name": self.name, "notes": self.notes, "salt": self.salt, "lines": packed(self.lines)}
-        return {"version": 1, **own, "columns": columns}
+        return {"version": 1, **own, "owner": self.owner, "columns": columns}
 
 
 _live: WeakValueDictionary[str, Table] = WeakValueDictionary()
@@ -102,7 +118,7 @@ class TableId(str):
     def contents(self) -> Table:
         if "contents" not in vars(self):
             found = _live.get(self) or next(filter(None, (look(str(self)) for look in shelves)), None)
-            if found is None:
+            if found is None or (found.owner and asker.get() not in (None, found.owner)):
                 raise Refused("data.table names no table. An unused upload expires; upload the file again.")
             vars(self)["contents"] = found
         table: Table = vars(self)["contents"]
@@ -139,6 +155,7 @@ class _Saved(BaseModel):
     name: Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
     notes: tuple[str, ...]
     salt: str
+    owner: str
     lines: _Packed
     columns: list[_SavedColumn] = Field(min_length=1, max_length=limits.COLUMNS)
 
@@ -147,16 +164,15 @@ _SAVED = TypeAdapter(_Saved)
 
 
 def restored(id: str, saved: Any) -> Table:
-    if table := _live.get(id):
-        return table
+    """Checked even if it is in memory, or a file could claim a table by its id alone."""
     given = validated(_SAVED, saved)
     columns = tuple(column.column() for column in given.columns)
-    table = Table(given.name, columns, given.lines.array(), given.notes, given.salt)
+    table = Table(given.name, columns, given.lines.array(), given.notes, given.salt, given.owner)
     if not (
         0 < table.rows <= limits.ROWS and all(_is_sound(c, table.rows) for c in columns) and table.id == id
     ):
         raise Refused("The run's table is damaged.")
-    return table
+    return _live.setdefault(id, table)
 
 
 def _is_sound(column: Column, rows: int) -> bool:
