@@ -78,7 +78,7 @@ def test_a_run_file_cannot_put_other_contents_under_a_tables_id():
     document = json.loads(dumps(Run(data={"table": shop()})))
     gc.collect()
     (table,) = (part for key, part in document["parts"].items() if key.startswith("table-"))
-    table["columns"][2]["labels"].reverse()
+    next(column for column in table["columns"] if column["labels"])["labels"].reverse()
     with pytest.raises(Refused, match="table is damaged"):
         loads(json.dumps(document))
 
