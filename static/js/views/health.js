@@ -112,7 +112,13 @@ export function mount(store, view) {
         points < scene.train.total
           ? `, measured on ${whole(points)} of ${whole(scene.train.total)} points`
           : "";
-      say(find("#health-note"), `The whole gradient's length is ${short(found.gradient_norm)}${sample}.`);
+      const wide = layers.some(({ active }) => active.length > SHOWN_UNITS)
+        ? ` The bars are of the first ${SHOWN_UNITS} units.`
+        : "";
+      say(
+        find("#health-note"),
+        `The whole gradient's length is ${short(found.gradient_norm)}${sample}.${wide}`,
+      );
       mark([layers.map(({ dead, twins }) => [dead, twins]), store.ailing.length]);
       (state.status === "running" ? chart.update : chart.refresh)();
     },

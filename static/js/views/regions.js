@@ -141,6 +141,8 @@ function describe({ count, piecewise, exact, by_layer, lines }, { network, confi
   const plane = scene.bounds.length === 2;
   const smooth = !piecewise;
   const most = 1 + units + (plane ? (units * (units - 1)) / 2 : 0);
+  const bent =
+    plane && config.layers.length > 1 ? " Later layers' lines bend where they meet earlier ones." : "";
   const noun = plane ? "linear region" : "straight piece";
   say(
     find("#region-count"),
@@ -154,7 +156,7 @@ function describe({ count, piecewise, exact, by_layer, lines }, { network, confi
         ? "A smooth function bends everywhere. With ReLU or maxout, the network is flat between its units' lines."
         : "These features are curved, so the network is flat nowhere. Use only the raw inputs to see regions."
       : exact
-        ? "Within each, no unit switches, so the network is one plain linear map. Later layers' lines bend where they meet earlier ones."
+        ? `Within a region no unit switches, so the network is one plain linear map.${bent}`
         : "There are too many to draw. These are the cuts found so far.",
   );
   const whose = lines.length < units ? `the first ${lines.length} of ${units} units` : "each unit";

@@ -68,7 +68,7 @@ export function mount(store, view) {
       return ["surface", plane.value === "main" ? {} : { weights }];
     },
     show(/** @type {Losses} */ losses, _, scene) {
-      const { loss, kept, points } = (found = losses);
+      const { x, loss, kept, points } = (found = losses);
       const finite = loss.flat().filter((value) => value !== null);
       const [low, high] = [Math.min(...finite), Math.max(...finite)];
       bitmap.painted(PIXELS, PIXELS, (pixels) => paint(pixels, loss, low, high));
@@ -80,7 +80,7 @@ export function mount(store, view) {
           ? "Train, and the path appears."
           : `The path is a shadow: ${percent(kept)} of it lies in this plane.`,
         points < scene.train.total
-          ? `Measured on ${whole(points)} of ${whole(scene.train.total)} points.`
+          ? `Measured at ${x.length} by ${x.length} places, on ${whole(points)} of ${whole(scene.train.total)} points.`
           : "",
       ];
       say(find("#surface-words"), words.join(" "));
