@@ -13,6 +13,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from nnengine.tables.table import asker
 from nnplayground.settings import BODY, LARGE_BODIES, MB, POLICY, Settings, is_loopback
 
 VISITOR_COOKIE, SECRET_COOKIE = "nnplayground_visitor", "nnplayground_secret"
@@ -41,6 +42,7 @@ class Guard:
         request.state.visitor = known[0] if known else token_hex(16)
         # A client that keeps no cookie is a new visitor each time, so all such clients share one quota.
         request.state.quota = known[0] if known else ""
+        asker.set(request.state.quota if self.settings.shared else None)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

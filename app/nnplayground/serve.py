@@ -13,7 +13,9 @@ import uvicorn
 from sqlalchemy import URL, Engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from nnengine.errors import Refused
 from nnplayground import joining
+from nnplayground.lessons import load_lessons
 from nnplayground.problems import CannotStart
 from nnplayground.server import create_app
 from nnplayground.settings import MESSAGE, Settings
@@ -28,6 +30,11 @@ class _Server(uvicorn.Server):
 
 
 def serve(settings: Settings, ports: Iterable[int], browser: bool) -> None:
+    if settings.lessons:
+        try:
+            load_lessons(settings.lessons)
+        except Refused as mistake:
+            raise CannotStart(str(mistake)) from None
     with _listen(settings.host, ports) as listener:
         database = _shared_database(settings.database) if settings.database else _own_database(settings)
         settings = replace(settings, secret=joining.secret_for(settings))

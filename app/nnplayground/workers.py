@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from contextvars import copy_context
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -57,7 +58,7 @@ def _give_way() -> None:
 
 async def _finished(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
     """A thread cannot be cancelled, so a cancelled caller waits for it, and holds its locks until then."""
-    future = asyncio.get_running_loop().run_in_executor(pool, work)
+    future = asyncio.get_running_loop().run_in_executor(pool, copy_context().run, work)
     try:
         return await asyncio.shield(future)
     except asyncio.CancelledError:

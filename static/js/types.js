@@ -81,6 +81,7 @@
  * @property {number} at Epochs, with the fraction of the current one.
  * @property {Metrics} metrics
  * @property {number[]} units Of each layer, the output last.
+ * @property {number} gain What the scores were multiplied by.
  * @property {number} history_from
  * @property {{layer: number, unit: number, size: number}} [enlarged]
  * @property {{layer: number, unit: number, W: number[][], b: number[]}} [unit]

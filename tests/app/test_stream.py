@@ -38,12 +38,21 @@ def test_a_frame_shows_what_rest_reports(server, client):
     layers = session.weights()
     probability = np.array(session.get("/boundary", resolution=20)["outputs"])[..., 0]
     np.testing.assert_allclose(
-        np.tanh(np.sinh(frame["score"] * np.arcsinh(18) / 127)), 2 * probability - 1, atol=0.02
+        np.tanh(np.sinh(frame["score"] * np.arcsinh(18) / 127) / frame["gain"]),
+        2 * probability - 1,
+        atol=0.02,
     )
     np.testing.assert_allclose(
         frame["edges"], np.concatenate([np.ravel(layer["W"]) for layer in layers]), rtol=1e-6
     )
     assert (frame["metrics"], frame["unit"]["W"]) == (state["metrics"], [layers[1]["W"][1]])
+
+
+def test_the_boundary_of_tiny_weights_is_where_z_is_zero(server, client):
+    session = Session(client, {"layers": []})
+    session.put("/weights", {"layers": [{"W": [[1e-6, 0]], "b": [0]}]})
+    with server.stream(session.id) as socket:
+        assert np.sign(until(socket, "frame")["score"][0]).tolist() == [-1] * 64 + [1] * 64
 
 
 def test_at_most_two_frames_go_unacknowledged(server, client):

@@ -170,6 +170,7 @@ def test_a_prediction_can_be_worked_out_from_the_numbers_on_screen(visit, client
 
     def weighted_sum(unit, inputs):
         button(page, unit).click()
+        expect(page.locator("#inspector")).to_be_visible()
         expect(page.get_by_label(next(iter(inputs)), exact=True)).to_have_value(re.compile(r"\d"))
         return sum(
             float(page.get_by_label(name, exact=True).input_value()) * a

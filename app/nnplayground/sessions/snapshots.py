@@ -13,6 +13,7 @@ async def share(hub: Hub, session: Session, owner: str) -> str:
         snapshot, about, picture = await session.read(
             lambda run: (Snapshot(run), summary(run), session.picture)
         )
+        snapshot = await hub.services.workers.run(snapshot.for_others)
         record = Record(owner, kind="snapshot", name=session.record.name, summary=about)
         await hub.services.workers.store(lambda: hub.services.store.save(record, snapshot))
         if picture != session.picture:

@@ -130,8 +130,10 @@ class Framer:
             second, first = np.partition(shade, -2, axis=0)[-2:]
             arrays["winner"] = shade.argmax(axis=0).astype(np.int8).reshape(over.shape)
             shade = (first - second) / 2
-        score = np.arcsinh(np.arctanh(np.fmin(np.fmax(shade, 1e-15 - 1), 1 - 1e-15)))
-        arrays["score"] = np.rint(score * _LEVELS).astype(np.int8).reshape(over.shape)
+        score = np.arctanh(np.fmin(np.fmax(shade, 1e-15 - 1), 1 - 1e-15))
+        # Tiny scores, as from tiny weights, are magnified, or they would all round to 0 and lose the boundary.
+        header["gain"] = gain = min(max(2 / max(score.max(), -score.min(), 1e-300), 1.0), 1e30)
+        arrays["score"] = np.rint(np.arcsinh(gain * score) * _LEVELS).astype(np.int8).reshape(over.shape)
 
     def _network(self, run: Run, arrays: dict[str, Matrix]) -> None:
         layers = run.setup.layout.layers

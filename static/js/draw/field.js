@@ -12,12 +12,12 @@ const bitmap = new Bitmap();
 
 /**
  * @param {CanvasRenderingContext2D} context @param {Box} box @param {Record<string, Tensor>} arrays
- * @param {{threshold: boolean, outline: boolean}} style
+ * @param {{threshold: boolean, outline: boolean, gain: number}} style
  */
-export function drawField(context, box, { score, winner }, { threshold, outline }) {
+export function drawField(context, box, { score, winner }, { threshold, outline, gain }) {
   const n = score.shape[0];
   const side = winner?.data ?? Int8Array.from(score.data, (level) => Number(level > 0));
-  const margin = Float32Array.from(score.data, (level) => SCORES[Math.abs(level)] + 1e-4);
+  const margin = Float32Array.from(score.data, (level) => (SCORES[Math.abs(level)] + 1e-4) / gain);
   const size = n > 64 ? 320 : 160;
   const picture = bitmap.painted(size, size, (pixels) => paint(pixels, size, n, side, margin, threshold));
   context.drawImage(picture, box.x, box.y, box.width, box.height);

@@ -55,7 +55,8 @@ export class Plot {
     const { axes } = this;
     const context = this.#surface.cleared();
     const outline = !frame.enlarged && (threshold || scene.classes.length > 0);
-    if (frame.arrays.score) drawField(context, axes.box, frame.arrays, { threshold, outline });
+    if (frame.arrays.score)
+      drawField(context, axes.box, frame.arrays, { threshold, outline, gain: frame.gain });
     context.drawImage(this.#stamp.canvas, 0, 0, this.#surface.width, this.#surface.height);
     axes.within(context, () => {
       if (frame.arrays.curves) drawCurves(context, axes, frame);
