@@ -18,6 +18,7 @@ from nnengine.sweeps.plan import WORK, Plan, Sweep, Task
 from nnengine.sweeps.trial import Outcome, Trial
 from nnplayground.problems import NotFound, TooMany
 from nnplayground.sessions.hub import Hub
+from nnplayground.settings import MB
 
 T = TypeVar("T")
 Status = Literal["running", "finished", "cancelled", "failed"]
@@ -26,7 +27,8 @@ LOCAL_WORK = 3e12  # products: ten to twenty minutes of one core
 RUNNING_EACH = 3
 RUNNING_WITHOUT_COOKIES = 24  # scripts and embedded pages all count as one visitor
 RUNNING = 64
-KEPT_TRIALS = 20_000  # about 8 kB each
+MEMORY = 800 * MB  # of all experiments
+MEMORY_EACH = 400 * MB
 KEPT = 300
 
 log = logging.getLogger("nnplayground")
@@ -67,8 +69,10 @@ class Sweeps:
         await self.hub.ready.wait()
         self._check_room(quota)
         holder = quota if quota and self.hub.services.settings.shared else None
-        plan = await self.workers.run(lambda: Plan(sweep, WORK if self.cluster else LOCAL_WORK), asker=holder)
-        self._check_room(quota)
+        plan = await self.workers.run(
+            lambda: Plan(sweep, WORK if self.cluster else LOCAL_WORK, MEMORY_EACH), asker=holder
+        )
+        self._check_room(quota, plan.size)
         job = Job(plan, quota, holder)
         self.jobs[job.id] = job
         self._forget_the_oldest()
@@ -122,24 +126,28 @@ class Sweeps:
         async with self._turns:
             return await self.workers.slice(work, asker=job.holder)
 
-    def _check_room(self, quota: str) -> None:
+    def _check_room(self, quota: str, size: int = 0) -> None:
         running = [job for job in self.jobs.values() if job.status == "running"]
         most = RUNNING_EACH if quota else RUNNING_WITHOUT_COOKIES
         if sum(job.quota == quota for job in running) >= most:
             raise TooMany(f"You have {most} experiments running, which is the limit. Cancel one, or wait.")
+        if size + sum(job.plan.size for job in running) > MEMORY:
+            raise TooMany(
+                f"Running experiments fill the {MEMORY // MB} MB that they may use. Try again later."
+            )
         if len(running) >= RUNNING:
             raise TooMany(
                 f"The server is running {RUNNING} experiments, which is the limit. Try again later."
             )
 
     def _forget_the_oldest(self) -> None:
-        """Whoever keeps the most trials gives way first, so that one visitor cannot push out the others."""
-        while len(self.jobs) > KEPT or sum(job.plan.total for job in self.jobs.values()) > KEPT_TRIALS:
+        """Whoever keeps the most gives way first, so that one visitor cannot push out the others."""
+        while len(self.jobs) > KEPT or sum(job.plan.size for job in self.jobs.values()) > MEMORY:
             if not (ended := [job for job in self.jobs.values() if job.status != "running"]):
                 return
             held = {job.quota: 0 for job in ended}
             for job in ended:
-                held[job.quota] += job.plan.total + KEPT_TRIALS // KEPT
+                held[job.quota] += job.plan.size + MEMORY // KEPT
             del self.jobs[max(ended, key=lambda job: (held[job.quota], -job.used)).id]
 
 

@@ -9,6 +9,9 @@ import { Stage } from "./lessons/stage.js";
 import { store } from "./main.js";
 
 store.set({ withheld: ["*"] });
+// The few settings that a step shows from "More" join the toolbar.
+find("#toolbar .modes").before(Object.assign(find("#more"), { hidden: false }));
+
 const lesson = find("#lesson").dataset.lesson ?? "";
 const progress = new Progress(lesson);
 const panel = new Panel(progress);

@@ -9,6 +9,7 @@ import pytest
 
 from nnengine import Refused, Run
 from nnengine.sweeps.experiment import Experiment
+from nnengine.sweeps.plan import Plan, Sweep
 
 XOR = {"data": {"name": "xor", "samples": 80}, "init": {"seed": 7}}
 
@@ -163,3 +164,17 @@ def test_an_interrupted_experiment_goes_on_to_the_same_results(grid):
         again.run(executor, interrupt)
     assert len(again.outcomes) == 1
     assert again.run().outcomes == grid.outcomes
+
+
+def test_a_plan_refuses_more_copies_of_the_points_than_its_memory_allows():
+    points = {"data": {"inputs": [[n, -n] for n in range(2000)], "targets": [0, 1] * 1000}}
+    assert Plan(Sweep(config=points, vary={"width": range(1, 9)}, seeds=1), most_bytes=1e6).total == 8
+    with pytest.raises(Refused, match="the limit is 1 MB"):
+        Plan(Sweep(config=points, vary={"data.seed": range(8)}, seeds=1), most_bytes=1e6)
+
+
+def test_a_diverged_case_does_not_wash_out_the_heat_map():
+    vary = {"learning_rate": [1e-5, 0.01, 3], "noise": [0.1]}
+    experiment = Experiment(fixed={"data": "reg_plane", "depth": 0}, vary=vary, seeds=1, epochs=5).run()
+    ((slow, good, diverged),) = experiment.measure_figure("train_loss").data[0].z
+    assert good < slow == diverged

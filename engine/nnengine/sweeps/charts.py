@@ -1,5 +1,6 @@
 """An experiment's charts as Plotly's JSON, for the page and for notebooks alike."""
 
+from math import log10
 from typing import Any
 
 import numpy as np
@@ -106,17 +107,20 @@ def _dots(findings: Findings, name: str) -> Chart:
 
 def _heat_map(findings: Findings, name: str) -> Chart:
     across, up = findings.plan.axes
-    medians = [s.measures[name].median if name in s.measures else None for s in findings.summary()]
+    summaries = findings.summary()
+    medians = [s.measures[name].median if name in s.measures else None for s in summaries]
     rows = [medians[n :: len(up.values)] for n in range(len(up.values))]
     measure = MEASURES[name]
     typical = [_middle_trial(outcomes, name) for outcomes in findings.by_case()]
-    # Ranks set the colours, so that one diverged case does not wash out the rest.
-    ranks = {value: n for n, value in enumerate(sorted({m for m in medians if m is not None}))}
+    # Diverged cases set neither end of the colours, or they would wash out the rest.
+    sound = [s.measures[name].median for s in summaries if name in s.measures and not s.diverged] or [0.0]
+    shade = log10 if not measure.share and max(sound) > 30 * min(sound) > 0 else float
+    low, high = min(sound), max(sound)
     cells = {
         "type": "heatmap",
         "x": [in_plotly(value) for value in across.values],
         "y": [in_plotly(value) for value in up.values],
-        "z": [[None if median is None else ranks[median] for median in row] for row in rows],
+        "z": [[None if m is None else shade(min(max(m, low), high)) for m in row] for row in rows],
         "text": [[measure.written(median) for median in row] for row in rows],
         "customdata": [typical[n :: len(up.values)] for n in range(len(up.values))],
         "texttemplate": "%{text}",

@@ -2,12 +2,12 @@
 
 import itertools
 from dataclasses import dataclass
-from math import prod
+from math import inf, prod
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from nnengine.config import Config, Count, Model, Whole
+from nnengine.config import Config, Count, Model, PointData, Whole
 from nnengine.errors import Refused, shown
 from nnengine.network.layout import padded
 from nnengine.requests import Length
@@ -19,6 +19,9 @@ CASES = 100
 TRIALS = 2000
 WORK = 3e14  # products in forward passes; a core does a few thousand million a second
 _DEFAULT_EPOCHS = 300
+_OUTCOME = 8_000  # bytes, roughly
+_POINT = 40  # bytes of each number that a config holds
+_PREPARING = 500  # products that take as long as preparing one number of the data
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 Settings = dict[Name, Any]
@@ -99,13 +102,14 @@ class Task:
 class Plan:
     """A sweep that has been checked. Cases are in order, the last axis varying fastest."""
 
-    def __init__(self, sweep: Sweep, most_work: float = WORK) -> None:
+    def __init__(self, sweep: Sweep, most_work: float = WORK, most_bytes: float = inf) -> None:
         self.sweep = sweep
         self.measures = list(dict.fromkeys([*sweep.measures, *BASIC]))
         _check_size(prod(len(values) for values in sweep.vary.values()), sweep.seeds)
         self.axes = [_axis(name, values) for name, values in sweep.vary.items()]
         self.cases: list[Case] = []
         base, work = applied(prepare(sweep.config), sweep.fixed), 0.0
+        held, largest = self.total * _OUTCOME + _held(base), 0
         for place in itertools.product(*(range(len(axis.values)) for axis in self.axes)):
             chosen = list(zip(self.axes, place, strict=True))
             label = ", ".join(axis.labels[n] for axis, n in chosen) or "this set-up"
@@ -115,6 +119,14 @@ class Plan:
                 raise Refused(f"With {label}: {mistake}") from None
             self.cases.append(Case(label, [axis.values[n] for axis, n in chosen], setup.config))
             work += sweep.seeds * _work(setup, sweep.length)
+            held += 0 if setup.config.data is base.config.data else _held(setup)
+            largest = max(largest, setup.X.nbytes + setup.dataset.inputs.nbytes)
+            self.size = held + 2 * largest  # bytes, with two trials under way
+            if self.size > most_bytes:
+                raise Refused(
+                    f"The experiment's data need over {self.size / 1e6:,.0f} MB; the limit is "
+                    f"{most_bytes / 1e6:,.0f} MB. Use fewer points, or do not vary the data."
+                )
         if work > most_work:
             raise Refused(
                 f"The experiment needs about {work / 1e9:,.0f} billion products; the limit is "
@@ -159,4 +171,10 @@ def _work(setup: Setup, length: Length) -> float:
     rows = len(setup.dataset.train)
     batch = min(setup.config.training.batch_size or rows, rows)
     steps = length.steps or (length.epochs or 0) * -(-rows // batch)
-    return float(setup.cost) * (steps * padded(batch) + len(setup.X))
+    return float(setup.cost) * (steps * padded(batch) + len(setup.X)) + _PREPARING * setup.X.size
+
+
+def _held(setup: Setup) -> int:
+    """The bytes of the points that its config holds."""
+    inputs = setup.dataset.inputs
+    return _POINT * (inputs.size + 3 * len(inputs)) if isinstance(setup.config.data, PointData) else 0

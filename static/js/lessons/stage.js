@@ -80,7 +80,6 @@ export class Stage {
     store.plot?.use(null);
     const withheld = ["*", "suggestion", ...controls.map((name) => `!${name}`)];
     store.set({ withheld, tab, part, editing: false, example: null, notice: null });
-    find("#more").hidden = false;
     try {
       for (const command of [...start, ...then]) {
         await store.send(command);
