@@ -289,5 +289,21 @@ class Config(Model):
     training: Training = Training()
     stop: Stop = Stop()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _in_its_section(cls, given: Any) -> Any:
+        """A setting written at the top, such as `learning_rate`, is told where it belongs."""
+        sections: dict[str, type[Model]] = {
+            "training": Training,
+            "layers[0]": Layer,
+            "data": NamedData,
+            "init": Init,
+            "output": Output,
+        }
+        for name in given if isinstance(given, dict) else ():
+            if places := [f"{at}.{name}" for at, model in sections.items() if name in model.model_fields]:
+                raise ValueError(f"{name} is not a known field; it belongs at {' or '.join(places)}")
+        return given
+
 
 CONFIG = TypeAdapter(Config)

@@ -8,16 +8,16 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import button, picture, session_of
 from tests.exported import module_of
-from tests.server import eventually
+from tests.server import Session, eventually
 
 TAG = "<img src=x onerror=alert(1)>"
 BIRDS = f"id;{TAG};wing;kind\n" + "".join(
     f"{n};{n % 20},5;{'' if n == 2 else n % 7};{TAG if n % 20 > 9 else 'wren'}\n" for n in range(60)
 )
-_SEND = """([type, text]) => {
+_SEND = """([type, text, name = "birds.csv"]) => {
   const data = new DataTransfer();
   if (type === "paste") data.setData("text", text);
-  else data.items.add(new File([text], "birds.csv"));
+  else data.items.add(new File([text], name));
   const init = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
   document.body.dispatchEvent(type === "paste" ? new ClipboardEvent(type, init) : new DragEvent(type, init));
 }"""
@@ -100,3 +100,17 @@ def test_the_export_dialog_gives_code_predictions_pictures_and_commands(page, cl
         json.loads(page.get_by_label("What was copied").input_value().splitlines()[1])
         == session.get()["config"]
     )
+
+
+def test_a_dropped_run_file_opens(page, client):
+    saved = Session(client, {"data": {"name": "moons"}})
+    saved.train(12)
+    page.evaluate(_SEND, ["drop", client.get(f"{saved.path}/export/json").text, "run.json"])
+    expect(page.get_by_test_id("epoch")).to_have_text("12")
+
+
+def test_in_instant_mode_a_table_arrives_trained(page):
+    button(page, "Instant").click()
+    button(page, "Iris").click()
+    expect(page.locator("#data-notes")).to_contain_text("Fisher")
+    expect(page.get_by_test_id("epoch")).to_have_text("1,000")

@@ -109,6 +109,8 @@ def test_the_boundary_is_the_prediction_over_a_grid():
         ({"features": ["x3"]}, r'features\[0\] is "x3".*x1 to x2'),
         ({"features": ["log(x1)"]}, r"log\(x1\).*undefined"),
         ({"training": {"learning_rate": float("inf")}}, "finite"),
+        ({"learning_rate": 1}, "it belongs at training.learning_rate"),
+        ({"data": {"table": "marks.csv"}}, "what read_table returns"),
         ({"training": {"rate": 1}}, "training.rate is not a known field"),
         ({"data": {"name": "sine"}, "output": {"activation": "softmax"}}, "regression takes linear"),
         ({"data": {"name": "blobs", "classes": 7}}, "3 to 6"),

@@ -135,3 +135,10 @@ def test_the_principal_components_of_iris():
         np.diag([2.91, 0.92]), abs=0.01
     )
     assert shown.variables[0] == "component 1 (73% of the variance)"
+
+
+@pytest.mark.parametrize(("last", "target"), [("Final grade", "Final grade"), ("height", "Class")])
+def test_a_class_of_pupils_is_not_the_target_beside_their_grade(last, target):
+    rows = "".join(f"9{'AB'[n % 2]},{n % 7}.5,{n % 3}\n" for n in range(30))
+    run = Run(data={"table": read_table(f"Class,hours,{last}\n{rows}".encode())})
+    assert run.config.data.target == target

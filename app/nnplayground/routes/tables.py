@@ -113,7 +113,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     workers, uploads = hub.services.workers, _uploads(hub)
 
     def fetch(id: str) -> Table | None:
-        json = workers.storage.submit(uploads.get, id).result() if _is_id(id) else None
+        json = workers.storage.submit(uploads.get, id).result()
         return restored(id, orjson.loads(json)) if json else None
 
     async def expire() -> None:

@@ -9,6 +9,7 @@ _TARGET_NAMES = [
     "target|label|class(es)?|outcome|y",
     r"species|survived|diagnosis|response|output|result|y\d",
 ]
+_OUTCOME = r"\b(final|grade|pass|passed|outcome|result)\b"  # in a school's table, "class" is a room of pupils
 _FEW_LABELS = 10
 
 
@@ -42,6 +43,8 @@ def default_target(table: Table, inputs: tuple[str, ...] = ()) -> Column | None:
     """One that is named like a target; or a first column of labels before only numbers; or the last."""
     others = [column for column in table.columns if column.name not in inputs and not why_unusable(column)]
     usable = [column for column in others if not why_passed_over(column)] or others
+    if usable and re.search(_OUTCOME, usable[-1].name.replace("_", " "), re.IGNORECASE):
+        usable = [c for c in usable[:-1] if c.name.lower() != "class"] + usable[-1:]
     for pattern in _TARGET_NAMES:
         # Beside x, and a third column, y is a coordinate.
         coordinate = len(usable) > 2 and any(c.name.lower() == "x" for c in usable)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Callable, Collection
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -117,6 +118,11 @@ class TableId(str):
     @property
     def contents(self) -> Table:
         if "contents" not in vars(self):
+            if not re.fullmatch(r"[0-9a-f]{32}", self):
+                raise Refused(
+                    f"data.table is {shown(str(self))}, which names no table; give the id from POST /api/tables, "
+                    "or in Python what read_table returns."
+                )
             found = _live.get(self) or next(filter(None, (look(str(self)) for look in shelves)), None)
             if found is None or (found.owner and asker.get() not in (None, found.owner)):
                 raise Refused("data.table names no table. An unused upload expires; upload the file again.")

@@ -14,7 +14,7 @@ export function drawPreview(frame, table, target, inputs) {
     const tick = make("input", { type: "checkbox", disabled: !column.usable || column.name === target });
     tick.checked = inputs.has(column.name) && !tick.disabled;
     const title = column.remark ? `${column.name} ${column.remark}.` : `Use ${column.name} as an input.`;
-    const name = make("label", { className: "check", title }, tick, column.name);
+    const name = make("label", { className: "check", title }, tick, make("span", {}, column.name));
     const facts = about(column, target).map((text) => make("span", { className: "aside" }, text));
     const cells = [
       make("th", { scope: "col" }, name, ...facts),

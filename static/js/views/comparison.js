@@ -1,6 +1,6 @@
 /** Up to four forks of the run, side by side, trained in lockstep. */
 /** @import { Connection } from "../connection.js" */
-/** @import { Command } from "../types.js" */
+/** @import { Command, Config } from "../types.js" */
 import { call } from "../api.js";
 import { withLayer } from "../commands.js";
 import { Chart, plain } from "../draw/chart.js";
@@ -14,7 +14,7 @@ import { Store } from "../store.js";
 const KEYS = ["text", "slope", "class-2", "class-3"];
 const TICK = 50; // ms between steps
 
-/** @typedef {{id: string, copy: Store, pane: HTMLElement, connection: Connection}} Member */
+/** @typedef {{id: string, copy: Store, config: Config, pane: HTMLElement, connection: Connection}} Member */
 
 /** @param {Store} store @param {(...given: ConstructorParameters<typeof Connection>) => Connection} connect */
 export function mountComparison(store, connect) {
@@ -93,10 +93,18 @@ export function mountComparison(store, connect) {
     add.disabled = members.length === KEYS.length;
   }
 
+  /** @param {string} id @param {object} changes @returns {Promise<Config>} */
+  async function changed(id, changes) {
+    const { config } = await call("PATCH", `sessions/${id}?fresh=true`, changes);
+    if (members.some((member) => JSON.stringify(member.config) === JSON.stringify(config)))
+      throw new Error("One of the copies has that value already. Choose another.");
+    return config;
+  }
+
   /** @param {string} source @param {object} changes */
   async function fork(source, changes) {
     const { id } = await call("POST", `sessions/${source}/fork?visit=true`);
-    await call("PATCH", `sessions/${id}?fresh=true`, changes).catch(async (error) => {
+    const config = await changed(id, changes).catch(async (error) => {
       await call("DELETE", `sessions/${id}`);
       throw error;
     });
@@ -106,6 +114,7 @@ export function mountComparison(store, connect) {
     const member = {
       id,
       copy,
+      config,
       pane,
       connection: connect(copy, id, () => leave(member, false), members[0]?.id),
     };
@@ -126,6 +135,7 @@ export function mountComparison(store, connect) {
     find(".drop", HTMLElement, pane).onclick = () =>
       inTurn(() => leave(member, true).then(() => lockstep(0)));
     find(".keep", HTMLElement, pane).onclick = () => close(member).then(() => store.open(id));
+    variation.offer();
     await lockstep(0);
   }
 
@@ -156,10 +166,10 @@ export function mountComparison(store, connect) {
       await fork(store.state.id, {});
     });
   };
-  const variation = variationForm();
+  const variation = variationForm(() => members.map(({ config }) => config));
   find("#variation").onsubmit = (event) => {
     event.preventDefault();
-    const [setting, value] = variation();
+    const [setting, value] = variation.chosen();
     const [section, field] = setting.split(".");
     const changes = field ? { [section]: { [field]: value } } : withLayer(store, null, { [setting]: value });
     inTurn(() => fork(members[0].id, changes));
@@ -172,16 +182,32 @@ export function mountComparison(store, connect) {
   store.watch(["theme"], () => members.forEach(({ copy }) => copy.set({ theme: store.theme })));
 }
 
-/** Offers the right kind of value for each setting. @returns {() => [string, string | number]} */
-function variationForm() {
+/** Offers the right kind of value for each setting. @param {() => Config[]} compared */
+function variationForm(compared) {
   const setting = find("#vary", HTMLSelectElement);
   const number = find("#vary-number", HTMLInputElement);
   const menus = findAll("[data-values-of]", HTMLSelectElement);
   const control = () => menus.find((menu) => menu.dataset.valuesOf === setting.value) ?? number;
+  /** Moves a menu on from a value that a copy has already. */
+  function offer() {
+    const menu = control();
+    if (!(menu instanceof HTMLSelectElement)) return;
+    const taken = compared().flatMap(({ layers, training, output }) => [
+      layers[0]?.activation,
+      training.optimizer,
+      output.loss,
+    ]);
+    const values = [menu.value, ...[...menu.options].map(({ value }) => value)];
+    menu.value = values.find((value) => !taken.includes(value)) ?? menu.value;
+  }
+
   setting.onchange = () => {
     for (const each of [number, ...menus]) each.hidden = each.disabled = each !== control();
     control().value = setting.selectedOptions[0].dataset.example ?? "";
+    offer();
   };
   setting.dispatchEvent(new Event("change"));
-  return () => [setting.value, control() === number ? number.valueAsNumber : control().value];
+  /** @returns {[string, string | number]} */
+  const chosen = () => [setting.value, control() === number ? number.valueAsNumber : control().value];
+  return { chosen, offer };
 }

@@ -48,7 +48,8 @@ export function mountSlice(store) {
   });
 }
 
-const SLICE = "The plot is a slice, with the other inputs held here. Points are drawn wherever theirs are.";
+const SLICE =
+  "The colours are for the values below. Each point has its own, so it can be right on the wrong colour.";
 const COMPONENTS =
   "The plot is the plane through the mean in which the inputs vary most. Points are projected onto it.";
 

@@ -2,11 +2,13 @@
 /** @import { Store } from "../store.js" */
 /** @import { OwnScene, Table } from "../data-types.js" */
 import { call } from "../api.js";
+import { patch } from "../commands.js";
 import { find, findAll, make, say, whenChanged } from "../draw/dom.js";
 import { counted } from "../draw/format.js";
 import { drawPreview } from "../draw/preview.js";
 
 const LARGEST = 20 * 2 ** 20;
+const NOTES_SHOWN = 2; // in the Data panel, where more would push its controls away
 
 /** @param {Store} store */
 export function mountTable(store) {
@@ -44,7 +46,7 @@ export function mountTable(store) {
     target.replaceChildren(...read.columns.filter((c) => c.usable).map(({ name }) => new Option(name, name)));
     target.value = read.target ?? "";
     task.value = "";
-    list("#table-notes", read.notes);
+    find("#table-notes").replaceChildren(...items(read.notes));
     drawPreview(preview, read, target.value, inputs);
   }
 
@@ -74,6 +76,11 @@ export function mountTable(store) {
 
   /** @param {File} given */
   function take(given) {
+    if (/\.json$/i.test(given.name)) {
+      dialog.close();
+      call("POST", "import", given).then(({ id }) => store.open(id), store.complain);
+      return;
+    }
     file = given;
     dialect.reset();
     dialect.hidden = false;
@@ -83,7 +90,10 @@ export function mountTable(store) {
   }
 
   /** @param {object} data */
-  const start = (data) => store.send({ type: "reset", config: { data, features: null } });
+  function start(data) {
+    const config = { data, features: null };
+    return store.instant ? patch(store, config) : store.send({ type: "reset", config });
+  }
 
   dialect.onchange = upload;
   target.onchange = () => table && drawPreview(preview, table, target.value, inputs);
@@ -126,13 +136,25 @@ export function mountTable(store) {
   };
   listen(store, take, pasted);
 
-  const describe = whenChanged(() => list("#data-notes", /** @type {OwnScene} */ (store.scene).notes));
+  const describe = whenChanged(() => showNotes(/** @type {OwnScene} */ (store.scene).notes));
   store.watch(["scene"], () => store.scene && describe(/** @type {OwnScene} */ (store.scene).notes));
 }
 
-/** @param {string} selector @param {string[]} notes */
-function list(selector, notes) {
-  find(selector).replaceChildren(...notes.map((note) => make("li", {}, note)));
+/** @param {string[]} notes */
+function items(notes) {
+  return notes.map((note) => make("li", {}, note));
+}
+
+/** @param {string[]} notes */
+function showNotes(notes) {
+  const [list, rest] = [find("#data-notes"), notes.slice(NOTES_SHOWN)];
+  list.replaceChildren(...items(notes.slice(0, NOTES_SHOWN)));
+  if (!rest.length) return;
+  const title = "What else the reader skipped, mended or doubted.";
+  const summary = make("summary", { title }, counted(rest.length, "more note"));
+  list.append(
+    make("li", {}, make("details", {}, summary, make("ul", { className: "table-notes" }, ...items(rest)))),
+  );
 }
 
 /** @param {string | null} id */
