@@ -59,6 +59,12 @@ store.watch(["state"], () => {
 showStep(first);
 stage.step = first;
 let session = "";
+// A session that the learner opens, such as their homework, is theirs to work on as it is.
+const open = store.open;
+store.open = (id) => {
+  session = id;
+  open(id);
+};
 // A session that the server has let go is replaced by a new one, which needs setting up too.
 store.watch(["state"], () => {
   if (!store.state || store.state.id === session) return;

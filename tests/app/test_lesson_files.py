@@ -1,5 +1,7 @@
 """A teacher's own lessons. Each case starts from the example in the docs."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -106,3 +108,18 @@ def test_a_taken_id_and_an_empty_folder_are_refused(write, tmp_path):
         load_lessons(tmp_path)
     with pytest.raises(Refused, match="another lesson has the id flower"):
         load_lessons(write(name="flower.md").parent)
+
+
+def test_a_mistake_stops_the_server_with_its_message(write, tmp_path):
+    path = write("holds: usually", "holds: often")
+    flags = ["--no-browser", "--port", "0", "--data-dir", tmp_path / "data", "--lessons", path.parent]
+    done = subprocess.run(
+        [sys.executable, "-m", "nnplayground", *flags],
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+    assert done.returncode == 1
+    assert f"{path}: {STEP}claim.holds" in done.stderr
+    assert "Traceback" not in done.stderr

@@ -129,6 +129,20 @@ def test_a_claim_runs_on_20_seeds_and_its_runs_open_in_the_lesson(visit, client)
     assert (state["config"]["init"]["seed"], state["epoch"]) == (25, 200)
 
 
+def test_a_teachers_step_can_wait_for_typed_homework(own_server, visit, tmp_path):
+    block = "```yaml\nview: backprop/homework\ndone: {did: [typed-network]}\n```"
+    text = f"---\nversion: 1\ntitle: Homework\n---\n## One\n{block}\n### Do\nType.\n### Then\nIt has {{parameters}}."
+    (tmp_path / "homework.md").write_text(text)
+    server = own_server("--lessons", tmp_path)
+    page = visit("lessons?lesson=homework", at=server.url, ready=SET_UP)
+    button(page, "Work it through").click()
+    expect(outcome(page)).to_be_visible()
+    with server.client() as own:
+        state = session_of(page, own).get()
+    assert state["config"]["data"]["inputs"] == [[1, 2]]
+    expect(outcome(page)).to_contain_text(f"It has {state['network']['parameters']}.")
+
+
 def test_a_lesson_leaves_the_playgrounds_run_alone(visit, client):
     page = visit("#v=1&data=moons")
     own = session_of(page, client).id
