@@ -39,6 +39,9 @@ def test_a_dropped_table_is_previewed_and_trains_under_its_own_names(page, clien
     expect(page.locator("#data-notes li").first).to_be_in_viewport()
     expect(page.locator("#legend")).to_contain_text(TAG)
     assert page.locator("img[src=x]").count() == 0
+    button(page, "Unit 1 of layer 1").click()
+    expect(page.locator("#weights .label")).to_have_text(["Bias", f"From {TAG}", "From wing"])
+    page.keyboard.press("Escape")
     session = session_of(page, client)
     assert session.get("/data")["variables"] == [TAG, "wing"]
     assert session.train(100)["metrics"]["test_accuracy"] > 0.9

@@ -37,7 +37,8 @@ export function layerName(state, layer) {
 export function inputName(scene, layer, input) {
   if (layer > 0) return `unit ${input + 1}`;
   const feature = scene.features.find(({ columns }) => columns.includes(input));
-  return feature?.name === "rbf" ? `bump ${feature.columns.indexOf(input) + 1}` : (feature?.name ?? "");
+  if (feature?.name === "rbf") return `bump ${feature.columns.indexOf(input) + 1}`;
+  return feature?.label || feature?.name || "";
 }
 
 /** @param {string} text */

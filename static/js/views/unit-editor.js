@@ -70,7 +70,7 @@ export function mountUnitEditor(store) {
       listed,
       layer.inputs,
       layer.pieces,
-      scene?.features.map((feature) => feature.columns),
+      scene?.features.map(({ label, columns }) => [label, columns]),
     ]);
     for (const update of updates) update();
   }
@@ -87,7 +87,9 @@ function weightRow(store, { piece, input }, name, act) {
   const cut = find("button", HTMLButtonElement, row);
   const inTurn = newestOnly();
   let typing = false;
-  say(find(".label", HTMLElement, row), (typed.ariaLabel = name));
+  const label = find(".label", HTMLElement, row);
+  say(label, (typed.ariaLabel = name));
+  label.title = `${name}. ${row.title}`; // a column's name may be cut short
   dragged.ariaLabel = `Drag: ${name.toLowerCase()}`;
   cut.ariaLabel = `Cut the edge ${name.toLowerCase()}`;
   cut.hidden = input === null;
