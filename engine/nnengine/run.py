@@ -12,7 +12,7 @@ from nnengine.compiler import Matrix
 from nnengine.config import CONFIG, Config
 from nnengine.edits.carry import Edited, aligned, carry
 from nnengine.edits.operations import EDIT, Edit
-from nnengine.edits.patch import differences, patched
+from nnengine.edits.patch import differences, in_brief, patched
 from nnengine.edits.weights import WEIGHTS, Weights, with_weights
 from nnengine.errors import Refused, validated
 from nnengine.history import History
@@ -56,6 +56,9 @@ class Run(Reading):
         run.timeline, run.curves = timeline, history
         run._become(setup, present)
         return run
+
+    def __repr__(self) -> str:
+        return f"<Run: {in_brief(self.config)}, epoch {self.epoch:,}>"
 
     @property
     def message(self) -> str | None:

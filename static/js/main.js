@@ -1,6 +1,7 @@
 /** The playground: one store, one connection, and a list of views. */
 import { followAddress } from "./address.js";
 import { Connection } from "./connection.js";
+import { mountMathematics } from "./mathematics.js";
 import { followTheme, Store } from "./store.js";
 import { mountActivation } from "./views/activation.js";
 import { mountBoundary } from "./views/boundary.js";
@@ -9,15 +10,19 @@ import { mountComparison } from "./views/comparison.js";
 import { mountData } from "./views/data.js";
 import { mountDiagram } from "./views/diagram.js";
 import { mountDialogs } from "./views/dialogs.js";
+import { mountExports } from "./views/exports.js";
 import { mountHints } from "./views/hints.js";
 import { mountLayerEditor } from "./views/layer-editor.js";
 import { mountLoss } from "./views/loss.js";
 import { mountMore } from "./views/more.js";
 import { mountNotice } from "./views/notice.js";
+import { mountPaint } from "./views/paint.js";
 import { mountRuns } from "./views/runs.js";
 import { mountSettings } from "./views/settings.js";
 import { mountShare } from "./views/share.js";
+import { mountSlice } from "./views/slice.js";
 import { mountStatus } from "./views/status.js";
+import { mountTable } from "./views/table.js";
 import { mountTabs } from "./views/tabs.js";
 import { mountTimeline } from "./views/timeline.js";
 import { mountToolbar } from "./views/toolbar.js";
@@ -50,6 +55,11 @@ for (const mount of [
   mountDialogs,
   mountRuns,
   mountShare,
+  mountPaint,
+  mountTable,
+  mountSlice,
+  mountExports,
+  mountMathematics,
 ]) {
   mount(store);
 }

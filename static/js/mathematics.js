@@ -1,6 +1,5 @@
 /** The deeper tabs. Each view's code is fetched when it is first opened. */
 /** @import { Store } from "./store.js" */
-import { store } from "./main.js";
 import { mountPicker } from "./views/picker.js";
 import { mountSuggestions } from "./views/suggestions.js";
 
@@ -25,15 +24,18 @@ const VIEWS = {
   errors: () => import("./views/errors.js"),
 };
 
-const opened = new Set();
-store.watch(["tab", "part"], () => {
-  const { view } = store;
-  if (opened.has(view) || !(view in VIEWS)) return;
-  opened.add(view);
-  VIEWS[view]().then(
-    ({ mount }) => mount(store, view),
-    () => store.set({ notice: "That view could not be loaded. Reload the page to try again." }),
-  );
-});
-mountPicker(store);
-mountSuggestions(store);
+/** @param {Store} store */
+export function mountMathematics(store) {
+  const opened = new Set();
+  store.watch(["tab", "part"], () => {
+    const { view } = store;
+    if (opened.has(view) || !(view in VIEWS)) return;
+    opened.add(view);
+    VIEWS[view]().then(
+      ({ mount }) => mount(store, view),
+      () => store.set({ notice: "That view could not be loaded. Reload the page to try again." }),
+    );
+  });
+  mountPicker(store);
+  mountSuggestions(store);
+}

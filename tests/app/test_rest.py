@@ -158,6 +158,8 @@ def test_divergence_is_a_status_with_a_way_on(client):
         ("PUT", "/weights", '{"layers": [{"W": [[1]], "b": [0]}]}', "the network has 3"),
         ("POST", "/edits", '{"op": "mute", "layer": 0, "unit": 9}', "unit is 9"),
         ("POST", "/rewind", '{"epoch": 9}', "reaches epoch 2"),
+        ("GET", "/train", "", "use POST"),
+        ("GET", "/nothing", "", "/docs lists"),
         ("POST", "/redo", "", "nothing to redo"),
         ("POST", "/play", "", "Nobody is watching"),
     ],

@@ -4,6 +4,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from sqlalchemy.exc import SQLAlchemyError
+from starlette.exceptions import HTTPException
 
 from nnengine.errors import Refused, explain
 from nnplayground.problems import Problem
@@ -17,6 +18,16 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(Problem)
     async def problem(request: Request, error: Problem) -> JSONResponse:
         return _answer(error.status, str(error))
+
+    @app.exception_handler(HTTPException)
+    async def unserved(request: Request, error: HTTPException) -> JSONResponse:
+        ways_out = {
+            404: "; /docs lists the routes",
+            405: f"; use {(error.headers or {}).get('Allow', 'another method')}",
+        }
+        response = _answer(error.status_code, f"{error.detail}{ways_out.get(error.status_code, '')}.")
+        response.headers.update(error.headers or {})
+        return response
 
     @app.exception_handler(SQLAlchemyError)
     async def database(request: Request, error: SQLAlchemyError) -> JSONResponse:

@@ -5,6 +5,7 @@ from fastapi.responses import Response
 
 from nnengine import runfile
 from nnengine.config import Model
+from nnengine.errors import Refused
 from nnengine.results import Result
 from nnplayground.routes.given import Tell, TheHub, TheSession, TheVisitor, api_router
 from nnplayground.sessions import snapshots
@@ -76,5 +77,7 @@ async def export_run(session: TheSession) -> Response:
 @router.post("/import", status_code=201, openapi_extra=_A_RUN_FILE)
 async def import_run(request: Request, hub: TheHub, visitor: TheVisitor) -> State:
     """A new session from an exported run file, sent as the body."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise Refused("Send the run file itself as the body, as in: curl --data-binary @run.json")
     body = await request.body()
     return await (await hub.create(visitor.id, visitor.quota, lambda: runfile.loads(body), keep=True)).state()

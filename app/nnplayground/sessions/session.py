@@ -9,7 +9,7 @@ from typing import TypeVar
 from sqlalchemy.exc import SQLAlchemyError
 
 from nnengine.config import PointData, TableData
-from nnengine.edits.patch import settings
+from nnengine.edits.patch import in_brief
 from nnengine.run import Run
 from nnengine.runfile import Snapshot
 from nnengine.timeline import POINT
@@ -173,9 +173,7 @@ class Session:
 
 
 def summary(run: Run) -> dict[str, object]:
-    described = settings(run.config)
-    layers = f"{described['layers']} {described['activation']}" if run.config.layers else "no hidden layer"
-    return {"about": f"{described['data']}, {layers}", "epoch": run.epoch}
+    return {"about": in_brief(run.config), "epoch": run.epoch}
 
 
 def _size(run: Run) -> int:

@@ -109,3 +109,10 @@ def _word(value: Any) -> str:
     if isinstance(value, bool) or value is None:
         return {True: "on", False: "off", None: "none"}[value]
     return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def in_brief(config: Config) -> str:
+    """As in "spiral, 8-8 tanh"."""
+    described = settings(config)
+    layers = f"{described['layers']} {described['activation']}" if config.layers else "no hidden layer"
+    return f"{described['data']}, {layers}"

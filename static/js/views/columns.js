@@ -145,23 +145,24 @@ function showFeatures(store, scene, list) {
   );
   const shown = scene.features.slice(0, SHOWN_FEATURES);
   const unshown = scene.features.length - shown.length;
-  const buttons = shown.map((feature) => featureButton(store, scene, feature));
+  const rows = shown.map((feature) => featureRow(store, scene, feature));
   list.style.setProperty("--rows", String(shown.length + Math.min(unshown, 1)));
   list.replaceChildren(
-    ...buttons,
+    ...rows,
     ...(unshown ? [make("span", { className: "aside" }, `+${unshown} more`)] : []),
   );
-  buttons[focused]?.focus();
+  rows[focused]?.querySelector("button")?.focus();
 }
 
 /** @param {Store} store @param {Scene} scene @param {Feature} feature */
-function featureButton(store, scene, { name, label, mathml, columns, tile }) {
-  const button = stamp("feature");
+function featureRow(store, scene, { name, label, mathml, columns, tile }) {
+  const row = stamp("feature");
+  const button = find("button", HTMLElement, row);
   button.ariaLabel = `Input ${name}`;
-  button.title = `${name === "rbf" ? "A grid of bumps" : label ? `${label} (${name})` : name}: ${button.title.toLowerCase()}`;
+  row.title = `${name === "rbf" ? "A grid of bumps" : label ? `${label} (${name})` : name}: ${row.title.toLowerCase()}`;
   button.ariaPressed = String(columns.length > 0);
   button.dataset.control = `features ${name}`;
-  find(".name", HTMLElement, button).append(label || math(mathml));
+  find(".name", HTMLElement, row).append(label || math(mathml));
   button.onclick = () => {
     const used = store.state?.config.features ?? [];
     const features = used.includes(name) ? used.filter((other) => other !== name) : [...used, name];
@@ -178,5 +179,5 @@ function featureButton(store, scene, { name, label, mathml, columns, tile }) {
     shape: n ? [1, n, n] : [1, tile.length],
   };
   drawTiles(surface.context, tiles, [{ x: 0, y: 0, width: 32, height: 32 }]);
-  return button;
+  return row;
 }

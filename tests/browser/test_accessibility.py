@@ -1,0 +1,59 @@
+"""axe-core on every page, tab and dialog."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import button, session_of
+
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target} ${node.any[0]?.message ?? ""}`))"""
+LOOKS = pytest.mark.parametrize(("size", "scheme"), [((1440, 900), "light"), ((390, 844), "dark")])
+
+
+def serious_faults(page):
+    if not page.evaluate("() => 'axe' in window"):
+        page.evaluate(AXE.read_text())
+    page.wait_for_timeout(400)
+    return set(page.evaluate(SERIOUS))
+
+
+@LOOKS
+def test_the_playground(visit, client, size, scheme):
+    page = visit(size=size, color_scheme=scheme, reduced_motion="reduce")
+    session_of(page, client).train(30)
+    found = serious_faults(page)
+    for name in (
+        "More",
+        "Unit 1 of layer 1",
+        "4: edit layer 1",
+        "Runs",
+        "Share",
+        "Export",
+        "Your data",
+        "Paint",
+    ):
+        button(page, name).click()
+        found |= serious_faults(page)
+        page.keyboard.press("Escape")
+    for tab in page.get_by_role("tab").all()[1:6]:
+        tab.click()
+        expect(tab).to_have_attribute("aria-selected", "true")
+        for part in page.locator("[data-part]").filter(visible=True).all() or [tab]:
+            part.click()
+            found |= serious_faults(page)
+    button(page, "Compare").click()
+    expect(page.locator(".pane")).to_have_count(1)
+    assert found | serious_faults(page) == set()
+
+
+@LOOKS
+@pytest.mark.parametrize(
+    ("address", "ready"),
+    [("lessons", "main a"), ("lessons?lesson=flower", "main.live"), ("experiments", "main")],
+)
+def test_the_other_pages(visit, address, ready, size, scheme):
+    assert serious_faults(visit(address, size=size, ready=ready, color_scheme=scheme)) == set()
