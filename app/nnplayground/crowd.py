@@ -2,7 +2,7 @@
 
 from nnplayground.settings import Settings
 
-FASTEST, FAIR, SLOWEST = 60.0, 11.0, 2.0  # frames a second, each
+FASTEST, FAIR, SLOWEST = 60.0, 10.3, 2.0  # frames a second, each
 _FRAMES = 1150  # a second, in all, that one process makes in comfort
 _LAG = 0.03  # seconds by which the event loop may run late
 

@@ -48,7 +48,7 @@ def serve(settings: Settings, ports: Iterable[int], browser: bool) -> None:
             timeout_graceful_shutdown=2,
         )
         _greet(settings, listener.getsockname()[1], browser)
-        sys.setswitchinterval(0.001)  # the event loop waits at most this long for a busy thread
+        sys.setswitchinterval(0.0005)  # the event loop waits at most this long for a busy thread
         with suppress(KeyboardInterrupt):
             _Server(config).run([listener])
 

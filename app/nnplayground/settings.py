@@ -47,7 +47,7 @@ class Settings:
     memory: int = 2000 * MB  # of all the sessions in memory
     train_seconds: float = 30.0
     idle_seconds: float = 600.0  # before a session leaves memory
-    save_seconds: float = 3.0  # between saves while it trains
+    save_seconds: float = 4.0  # between saves while it trains
     unnamed_days: float = 30.0  # before an unnamed run that nobody opens is deleted
 
     @property

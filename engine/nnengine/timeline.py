@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from nnengine.config import PointData
 from nnengine.errors import Refused
 from nnengine.training.moment import Moment
 from nnengine.training.trainer import Goal
@@ -79,9 +80,10 @@ class Timeline:
 
     def size(self) -> int:
         """In bytes, without the newest data, which the run holds anyway."""
-        data = {id(m.config.data): getattr(m.config.data, "targets", ()) for m in self.moments}
+        data = {id(m.config.data): m.config.data for m in self.moments}
         del data[id(self.moments[-1].config.data)]
-        return sum(m.arrays.nbytes + _OVERHEAD for m in self.moments) + POINT * sum(map(len, data.values()))
+        points = sum(len(each.targets) for each in data.values() if isinstance(each, PointData))
+        return sum([m.arrays.nbytes for m in self.moments]) + _OVERHEAD * len(self.moments) + POINT * points
 
     def _thin(self) -> None:
         """Drop the checkpoints that leave the smallest gaps; once they are scarce, drop the oldest edits."""

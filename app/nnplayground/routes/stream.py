@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
 from sqlalchemy.exc import SQLAlchemyError
+from starlette.websockets import WebSocketDisconnected
 
 from nnengine.errors import Refused
 from nnplayground.problems import Moved, NotFound, Problem
@@ -56,10 +57,11 @@ async def _watch(socket: WebSocket, session: Session) -> None:
                 viewer.keep_up(),
                 listener.listen(),
                 listener.work(),
+                viewer.until_stuck(),
                 session.services.stopping.wait(),
             ):
                 tasks.create_task(_then_end(job))
-    except* (_Over, WebSocketDisconnect, TimeoutError, Moved):
+    except* (_Over, WebSocketDisconnect, WebSocketDisconnected, TimeoutError, Moved):
         pass
     finally:
         session.viewers.discard(viewer.wake)

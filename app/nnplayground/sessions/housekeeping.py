@@ -32,8 +32,8 @@ async def _mind_sessions(hub: Hub) -> None:
         # A class that presses Play together is saved a few at a time, and not all in one beat.
         share = int(len(unsaved) * _BEAT / settings.save_seconds) + 1
         for n, session in enumerate(unsaved):
-            if now - session.saved > settings.save_seconds * (0.7 if n < share else 1):
-                session.save_soon()
+            if now - session.saved > settings.save_seconds * (0.8 if n < share else 1):
+                asyncio.get_running_loop().call_later(_BEAT * min(n / share, 0.9), session.save_soon)
         for session in sessions:
             if session.closed or (now - session.used > settings.idle_seconds and session.can_leave):
                 hub.forget(session)

@@ -2,18 +2,26 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from secrets import token_hex
 from typing import Any, Literal
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, Engine, select
+from sqlalchemy import ColumnElement, Connection, Engine, bindparam, select
 
 from nnengine.results import Result
 from nnengine.runfile import Snapshot
 from nnplayground.store.schema import parts, runs
 
 Kind = Literal["session", "snapshot"]
+
+# A class saves many times a second, and building a statement costs more than running it.
+_UPDATE_IF_HELD = runs.update().where(
+    runs.c.id == bindparam("its_id"), runs.c.holder == bindparam("its_holder")
+)
+_KEYS = select(parts.c.key).where(parts.c.run == bindparam("its_id"))
+_DELETE_PART = parts.delete().where(parts.c.run == bindparam("its_id"), parts.c.key == bindparam("its_key"))
+_INSERT_PART = parts.insert()
 
 
 class Superseded(Exception):
@@ -56,21 +64,19 @@ class Store:
     def save(self, record: Record, snapshot: Snapshot) -> None:
         """Write the head and the parts that are new, in one transaction."""
         holder = record.holder or token_hex(16)
-        row = asdict(record) | {"holder": holder, "used": time.time(), "head": orjson.dumps(snapshot.head())}
-        wanted, its_own = snapshot.parts(), parts.c.run == record.id
+        row = vars(record) | {"holder": holder, "used": time.time(), "head": orjson.dumps(snapshot.head())}
+        wanted, which = snapshot.parts(), {"its_id": record.id}
         with self.engine.begin() as db:
             if not record.holder:
                 db.execute(runs.insert(), row)
-            elif not db.execute(
-                runs.update().where(runs.c.id == record.id, runs.c.holder == holder), row
-            ).rowcount:
+            elif not db.execute(_UPDATE_IF_HELD, row | which | {"its_holder": holder}).rowcount:
                 raise Superseded
-            there = set(db.scalars(select(parts.c.key).where(its_own)))
+            there = set(db.scalars(_KEYS, which).all())
             if gone := there - wanted.keys():
-                db.execute(parts.delete().where(its_own, parts.c.key.in_(gone)))
+                db.execute(_DELETE_PART, [which | {"its_key": key} for key in gone])
             if new := wanted.keys() - there:
                 db.execute(
-                    parts.insert(),
+                    _INSERT_PART,
                     [{"run": record.id, "key": k, "json": orjson.dumps(wanted[k]())} for k in new],
                 )
         record.holder = holder

@@ -1,5 +1,6 @@
 """Frames: what one viewer shows of a run, quantised and packed. docs/api.md has the format."""
 
+import math
 import struct
 from typing import Annotated, Any, Literal
 
@@ -7,7 +8,7 @@ import numpy as np
 import orjson
 from pydantic import Field
 
-from nnengine.compiler import Indices, Matrix
+from nnengine.compiler import Matrix
 from nnengine.config import Flag, Model, Whole
 from nnengine.edits.operations import Index
 from nnengine.history import COLUMNS
@@ -20,7 +21,9 @@ from nnengine.views.spread import spread
 SHOWN_UNITS = 32  # of a layer; the rest are only counted
 ALL_EDGES = 144  # a layer with more sends only its strongest
 STRONGEST = 48
-_LEVELS = 127 / np.arcsinh(18.0)  # scores are sent as asinh, finest near the boundary; tanh(18) rounds to 1
+# Scores are sent as levels of asinh, which are finest near the boundary. These lie between the levels.
+_STEPS = np.sinh(np.arange(-126.5, 127) * np.arcsinh(18.0) / 127)
+_SHADE_STEPS = np.tanh(_STEPS)
 _BUDGET = 40_000_000  # products for the picture of a running session
 
 
@@ -50,19 +53,27 @@ class Framer:
         self._setup: Setup | None = None
         self._grids: dict[int, Grid] = {}
         self._slice: Slice | None = None
-        self._tile_rows: Indices = np.arange(0)
+        self._tile_rows = self._output_rows = np.arange(0)
+        self._units: list[int] = []
+        self._metrics: dict[str, float] = {}
         self._lineage, self._history_sent = object(), 0
 
     def cost(self, run: Run, running: bool) -> int:
         setup = run.setup
-        return setup.cost * (self._resolution(setup, running) ** 2 + min(len(setup.X), 2000))
+        return setup.cost * (
+            self._resolution(setup, running) ** 2 + min(len(setup.X), 2000 if running else 10**9)
+        )
 
-    def frame(self, run: Run, running: bool) -> bytes:
+    def frame(self, run: Run, running: bool, measure: bool) -> bytes:
+        """Without `measure`, the last frame's metrics are sent again, and no new history."""
         self._follow(run.setup)
         view, layers = self.view, run.setup.layout.layers
         header: dict[str, Any] = {"epoch": run.epoch, "step": run.step, "at": run.trainer.at}
-        header |= {"metrics": dict(zip(COLUMNS[2:], run.scores(watched=True), strict=True))}
-        header |= {"units": layers["units"].tolist()}
+        if measure or not self._metrics:
+            self._metrics = dict(
+                zip(COLUMNS[2:], run.scores(watched=_sampled(run.setup, running)), strict=True)
+            )
+        header["metrics"], header["units"] = self._metrics, self._units
         arrays: dict[str, Matrix] = {}
         with np.errstate(all="ignore"):
             self._plot(run, self._grid(self._resolution(run.setup, running)), header, arrays)
@@ -82,7 +93,9 @@ class Framer:
                 }
                 header["spread"] |= {"alphas": found.alphas[:SHOWN_UNITS].round(4), "pieces": found.pieces}
                 arrays["histogram"] = np.ceil(127 * (found.shares / found.shares.max())).astype(np.int8)
-            self._history(run, header, arrays)
+            header["history_from"] = self._history_sent
+            if measure:
+                self._history(run, header, arrays)
         return _packed(header, arrays)
 
     def _follow(self, setup: Setup) -> None:
@@ -95,7 +108,8 @@ class Framer:
             self._tile_rows = np.concatenate(
                 [layout.rows(l, "A")[:SHOWN_UNITS] for l in range(len(layout.layers))]
             )
-            self._setup = setup
+            self._units = layout.layers["units"].tolist()
+            self._setup, self._output_rows = setup, layout.rows(-1, "A")
 
     def _grid(self, resolution: int) -> Grid:
         assert self._setup
@@ -107,7 +121,7 @@ class Framer:
 
     def _resolution(self, setup: Setup, running: bool) -> int:
         wanted = self.view.resolution if running else min(2 * self.view.resolution, 160)
-        affordable = int(np.sqrt(_BUDGET * (1 if running else 4) / setup.cost))
+        affordable = int(math.sqrt(_BUDGET * (1 if running else 4) / setup.cost))
         return min(wanted, max(24, affordable))
 
     def _plot(self, run: Run, over: Grid, header: dict[str, Any], arrays: dict[str, Matrix]) -> None:
@@ -120,9 +134,9 @@ class Framer:
             header["enlarged"] = {"layer": enlarged[0], "unit": enlarged[1], "size": size}
             shade = A / size
         else:
-            A = probe.layer(over.X, -1, "A")
+            A = probe.look(over.X, self._output_rows)
             shade = _shades(run, A)
-            A = run.setup.dataset.target_scaling.undo(A)
+            A = run.setup.dataset.target_scaling.undo(A) if len(over.axes) == 1 else A
         if len(over.axes) == 1:
             arrays["curves"] = A.astype(np.float32)
             return
@@ -130,10 +144,11 @@ class Framer:
             second, first = np.partition(shade, -2, axis=0)[-2:]
             arrays["winner"] = shade.argmax(axis=0).astype(np.int8).reshape(over.shape)
             shade = (first - second) / 2
-        score = np.arctanh(np.fmin(np.fmax(shade, 1e-15 - 1), 1 - 1e-15))
         # Tiny scores, as from tiny weights, are magnified, or they would all round to 0 and lose the boundary.
-        header["gain"] = gain = min(max(2 / max(score.max(), -score.min(), 1e-300), 1.0), 1e30)
-        arrays["score"] = np.rint(np.arcsinh(gain * score) * _LEVELS).astype(np.int8).reshape(over.shape)
+        largest = float(np.abs(shade).max())
+        header["gain"] = gain = 2 / math.atanh(max(largest, 1e-30)) if largest < 0.96 else 1.0
+        steps = _SHADE_STEPS if gain == 1 else np.tanh(_STEPS / gain)
+        arrays["score"] = (steps.searchsorted(shade.reshape(over.shape)) - 127).astype(np.int8)
 
     def _network(self, run: Run, arrays: dict[str, Matrix]) -> None:
         layers = run.setup.layout.layers
@@ -167,6 +182,11 @@ class Framer:
         if len(curves.rows) > first:
             arrays["history"] = curves.rows[first:, [0, 2, 3]].astype(np.float32)
         self._lineage, self._history_sent = curves.lineage, len(curves.rows)
+
+
+def _sampled(setup: Setup, running: bool) -> bool:
+    """A paused run's figures are over all its rows, unless that would take more than about 0.2 s."""
+    return running or setup.cost * len(setup.X) > 25 * _BUDGET
 
 
 def _exists(run: Run, layer: int, unit: int | None) -> bool:

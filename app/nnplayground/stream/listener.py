@@ -16,6 +16,7 @@ from nnplayground.stream.frames import View
 from nnplayground.stream.viewer import Viewer
 
 RATE, BURST = 300, 30  # messages a second, and at once, so that a flood cannot take the event loop
+_ACKS = ('{"type":"ack"}', '{"type": "ack"}')
 WAITING = 64  # commands; beyond this the socket is not read, which slows the sender down
 
 
@@ -39,6 +40,9 @@ class Listener:
         """Return when the peer leaves."""
         while (message := await self._viewer.socket.receive())["type"] != "websocket.disconnect":
             await self._keep_to_the_rate()
+            if message.get("text") in _ACKS:  # nearly every message, so it skips the parsing
+                self._viewer.acknowledge()
+                continue
             given = None
             try:
                 given = _parsed(message.get("text"))

@@ -15,9 +15,10 @@ from nnplayground.stream.frames import Framer, View
 from nnplayground.typeset import mathml
 
 UNACKNOWLEDGED = 2
-SEND_SECONDS = 10  # a peer that takes nothing for this long is dropped
+SEND_SECONDS = 5  # a peer that takes nothing for one or two such spans is dropped
 _POINTS = {"config": {"data": {"inputs", "targets", "held"}}}
-_RESOLUTIONS = (160, 44, 32)  # at most, for each degree of Crowd.thinning
+# For each degree of Crowd.thinning:
+_RESOLUTIONS, _WHOLE_EVERY, _SPREAD_EVERY = (160, 44, 24), (1, 2, 8), (1, 6, 16)
 
 
 class Viewer:
@@ -25,9 +26,10 @@ class Viewer:
         self.socket, self.session = socket, session
         self.wake = asyncio.Event()
         self._view, self._framer = View(), Framer()
-        self._in_flight = self._frames = 0
+        self._in_flight = self._frames = self._sending = self._sent = 0
         self._revision = self._picture = -1
         self._features: object = None
+        self._views: dict[tuple[int, bool, bool], View] = {}
         self._informing = asyncio.Lock()
 
     def acknowledge(self) -> None:
@@ -38,15 +40,25 @@ class Viewer:
     def show(self, view: View) -> None:
         if view.slice != self._view.slice:
             self._features, self._revision = None, -1
-        self._view, self._picture, self._frames = view, -1, 0
+        self._view, self._views, self._picture, self._frames = view, {}, -1, 0
         self.wake.set()
 
     async def send(self, event: dict[str, Any] | bytes) -> None:
-        async with asyncio.timeout(SEND_SECONDS):
-            if isinstance(event, bytes):
-                await self.socket.send_bytes(event)
-            else:
-                await self.socket.send_text(orjson.dumps(event).decode())
+        self._sending += 1
+        await (
+            self.socket.send_bytes(event)
+            if isinstance(event, bytes)
+            else self.socket.send_text(orjson.dumps(event).decode())
+        )
+        self._sent += 1
+
+    async def until_stuck(self) -> None:
+        """Return when the peer has stopped reading. This costs less than a timeout on every send."""
+        while True:
+            sending, sent = self._sending, self._sent
+            await asyncio.sleep(SEND_SECONDS)
+            if sending > sent == self._sent:
+                return
 
     async def inform(self) -> None:
         """Send the state, and before it the scene, if they have changed."""
@@ -75,14 +87,18 @@ class Viewer:
 
     async def _send_frame(self) -> None:
         session, crowd, running = self.session, self.session.services.crowd, self.session.status == "running"
-        self._framer.view = self._thinned(crowd.thinning if running else min(crowd.thinning, 1), running)
+        # In a crowd only some frames are whole. The page keeps the rest of the last one.
+        thinning = crowd.thinning if running else min(crowd.thinning, 1)
+        turn = self._frames * running
+        whole, spread = turn % _WHOLE_EVERY[thinning] == 0, turn % _SPREAD_EVERY[thinning] == 0
+        self._framer.view = self._thinned(thinning, whole, spread)
         self._picture, busy = session.picture, 0.0
 
         def make(run: Run) -> bytes:
             nonlocal busy
-            began = time.thread_time()
-            frame = self._framer.frame(run, running)
-            busy = time.thread_time() - began
+            began = time.monotonic()
+            frame = self._framer.frame(run, running, whole)
+            busy = time.monotonic() - began
             return frame
 
         began = time.monotonic()
@@ -98,16 +114,14 @@ class Viewer:
         if rest > 0.002:
             await asyncio.sleep(rest)
 
-    def _thinned(self, thinning: int, running: bool) -> View:
-        """In a crowd, the network and the histogram come only in some frames; the page keeps the last ones."""
-        view = self._view
-        if not thinning:
-            return view
-        changes: dict[str, Any] = {"resolution": min(view.resolution, _RESOLUTIONS[thinning])}
-        if running and self._frames:
-            changes["network"] = view.network and self._frames % (thinning + 1) == 0
-            changes["spread"] = view.spread and self._frames % 6 == 1
-        return view.model_copy(update=changes)
+    def _thinned(self, thinning: int, whole: bool, spread: bool) -> View:
+        if (key := (thinning, whole, spread)) not in self._views:
+            view = self._view
+            changes = {"resolution": min(view.resolution, _RESOLUTIONS[thinning])}
+            self._views[key] = view.model_copy(
+                update=changes | {"network": view.network and whole, "spread": view.spread and spread}
+            )
+        return self._views[key]
 
     def _scene(self, run: Run) -> dict[str, Any]:
         self._features = run.setup.features

@@ -43,6 +43,7 @@ class Trainer:
         self.probe = Probe(setup, self.theta, self.masks)
         # In float32 the loop works on a copy, which goes back after each slice. Everything else reads float64.
         dtype = np.dtype(setup.config.training.precision)
+        self._train = loop.TRAIN[setup.config.training.precision]
         self._working = self.arrays if dtype == np.float64 else _planes(moment.arrays, dtype)
         theta, m, v, *_ = *self._working, np.zeros(0, dtype), np.zeros(0, dtype)
         self._net = self.probe.net if dtype == np.float64 else setup.layout.net(theta, self.probe.net.voice)
@@ -67,6 +68,7 @@ class Trainer:
         )
         self._blocks = max(1, SLICE // (setup.cost * (padded(min(self.batch_size, setup.layout.block)) + 4)))
         self.steps_per_slice = max(1, self._blocks // -(-self.batch_size // setup.layout.block))
+        self._recorded = self.loop.progress["recorded"]
         self._scores: dict[bool, tuple[int, Scores]] = {}
         self._restore(moment.arrays, moment.clock)
 
@@ -91,16 +93,16 @@ class Trainer:
     def advance(self, goal: Goal, history: Matrix = _NO_HISTORY, stride: int = 0) -> tuple[Halt | None, int]:
         """Train for one slice. Returns why it must not go on, if so, and the rows written to `history`."""
         arrays, clock = self.arrays.copy(), self.clock
-        self.loop.progress["recorded"] = 0
+        self._recorded[0] = 0
         outcome = self._run(goal, self._blocks, history, stride)
-        recorded = int(self.loop.progress[0]["recorded"])
+        recorded = int(self._recorded[0])
         if self._is_sound():
             return _HALTS.get(outcome), recorded
         self._back_to_last_sound(arrays, clock)
         return "diverged", int((history[:recorded, 1:2] <= self.clock.step).sum())
 
     def _run(self, goal: Goal, blocks: int, history: Matrix, stride: int) -> int:
-        outcome = loop.TRAIN[self._working.dtype.name](self._net, self.loop, *goal, blocks, history, stride)
+        outcome = self._train(self._net, self.loop, *goal, blocks, history, stride)
         if self._working is not self.arrays:
             self.arrays[:] = self._working[:, : len(self.theta)]
         self.clock = Clock(*self.loop.clock.item())
@@ -111,10 +113,9 @@ class Trainer:
         self._working[:, : len(self.theta)], self.clock = arrays, clock
 
     def _is_sound(self) -> bool:
-        largest = max(self.theta.max(), -self.theta.min())
-        if largest < _SUSPECT:
+        if np.vdot(self.theta, self.theta) < _SUSPECT**2:
             return True
-        finite = largest <= limits.LARGEST_NUMBER and np.isfinite(self.arrays).all()
+        finite = np.abs(self.theta).max() <= limits.LARGEST_NUMBER and np.isfinite(self.arrays).all()
         return bool(finite and isfinite(self.probe.score(self.loop.watched_train)[0]))
 
     def _back_to_last_sound(self, arrays: Matrix, clock: Clock) -> None:

@@ -1,6 +1,7 @@
 """The grid of inputs that pictures are drawn over: a line for one input, and otherwise a plane."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -82,7 +83,7 @@ class Grid:
     inputs: Matrix  # the first axis varies fastest
     X: Matrix  # the features of `inputs`
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(axis) for axis in reversed(self.axes))
 
