@@ -24,8 +24,7 @@ async def prepare(ready: asyncio.Event) -> None:
         await _fill_cache("float64")
         await asyncio.to_thread(_load, "float64")
         threadpool_limits(1)  # sessions share the cores; BLAS's own threads would only get in their way
-        gc.freeze()  # or each full collection walks every module and kernel, and holds up the frames
-        gc.set_threshold(20_000)  # frames make many objects and no cycles
+        gc.freeze()
         ready.set()
 
 

@@ -1,5 +1,6 @@
 """Running the server: its port, its database, and a quick, safe stop."""
 
+import gc
 import socket
 import sys
 import webbrowser
@@ -49,6 +50,9 @@ def serve(settings: Settings, ports: Iterable[int], browser: bool) -> None:
         )
         _greet(settings, listener.getsockname()[1], browser)
         sys.setswitchinterval(0.0005)  # the event loop waits at most this long for a busy thread
+        gc.freeze()  # or each full collection walks every module, and holds up the frames
+        gc.set_threshold(20_000)  # frames make many objects and no cycles
+        gc.enable()
         with suppress(KeyboardInterrupt):
             _Server(config).run([listener])
 

@@ -1,5 +1,6 @@
 """The `nnplayground` command. Each other file here is a subcommand: a function with the file's name."""
 
+import gc
 import re
 from importlib import import_module
 from pathlib import Path
@@ -65,6 +66,7 @@ def start(
     """Watch a feedforward network learn, and change it while it does."""
     if context.invoked_subcommand:
         return
+    gc.disable()  # importing makes many objects and no garbage; serve() turns it on again
     from nnplayground.serve import serve  # slow to import, and --help does not need it
 
     settings = Settings(

@@ -43,9 +43,12 @@ export function mountColumns(store) {
       updateColumn(store, state, column, l);
   });
   store.watch(["state", "hover", "ailing"], () => markUnits(store));
+  const rebuildFeatures = whenChanged(
+    () => store.scene && showFeatures(store, store.scene, find(".inputs .units")),
+  );
   store.watch(["scene", "theme"], () => {
     if (!columns.firstElementChild) columns.append(stamp("input-column"));
-    if (store.scene) showFeatures(store, store.scene, find(".inputs .units"));
+    rebuildFeatures([store.scene?.features, store.theme]);
   });
 }
 
