@@ -1,9 +1,10 @@
 """A run: one network, its training so far, and every way to change it."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from secrets import token_hex
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -29,12 +30,6 @@ _LENGTH, _POINT = TypeAdapter(Length), TypeAdapter(Point)
 _MARKS = 200
 
 
-class _Past(NamedTuple):
-    timeline: Timeline
-    history: History
-    present: Moment
-
-
 class Run(Reading):
     """Make one from a config, or from its fields: `Run(data={"name": "spiral"})`.
 
@@ -43,16 +38,17 @@ class Run(Reading):
 
     timeline: Timeline
     halt: Halt | None  # why training last stopped by itself
-    _worth_keeping: int  # the epoch past which a reset keeps this run for undo
+    before_reset: "Run | None"  # what undo brings back once there is no edit left
+    worth_keeping: int  # the epoch past which a reset keeps this run for undo
 
     def __init__(self, config: Config | Mapping[str, Any] | None = None, **fields: Any) -> None:
-        self._before_reset: _Past | None = None
+        self.before_reset = None
         self._begin(prepare(validated(CONFIG, dict(config or {}) | fields)))
 
     @classmethod
     def resumed(cls, setup: Setup, timeline: Timeline, history: History, present: Moment) -> Self:
         run = cls.__new__(cls)
-        run._before_reset, run._worth_keeping = None, 0
+        run.before_reset, run.worth_keeping = None, 0
         run.timeline, run.curves = timeline, history
         run._become(setup, present)
         return run
@@ -137,10 +133,11 @@ class Run(Reading):
         A run that gets no edit and no further than `trial_epochs` does not displace that old run.
         """
         setup = patched(self.setup, patch or {})
-        if self.timeline.edits() or max(self.trainer.at, self.timeline.moments[-1].at) > self._worth_keeping:
-            self._before_reset = _Past(self.timeline, self.curves, self.trainer.moment())
+        if self.timeline.edits() or max(self.trainer.at, self.timeline.moments[-1].at) > self.worth_keeping:
+            self.before_reset = copy(self)
+            self.before_reset.before_reset = None
         self._begin(setup)
-        self._worth_keeping = trial_epochs
+        self.worth_keeping = trial_epochs
         return self
 
     def retrain(self, patch: Mapping[str, Any], epochs: int = 1000) -> Self:
@@ -150,10 +147,10 @@ class Run(Reading):
     def fork(self) -> Self:
         """An independent copy, with the past and without the future."""
         timeline = Timeline(self.timeline.moments[: self.timeline.anchor + 1], self.timeline.anchor)
-        copy = self.resumed(self.setup, timeline, History(self.curves.rows), self.trainer.moment())
-        copy.curves.cut_after(self.step)
-        copy.halt = self.halt
-        return copy
+        twin = self.resumed(self.setup, timeline, History(self.curves.rows), self.trainer.moment())
+        twin.curves.cut_after(self.step)
+        twin.halt = self.halt
+        return twin
 
     # Time
 
@@ -186,10 +183,8 @@ class Run(Reading):
         self._hold_the_end()
         if (anchor := self.timeline.undo_to()) is not None:
             self._go_to(anchor)
-        elif self._before_reset:
-            (self.timeline, self.curves, present), self._before_reset = self._before_reset, None
-            self._become(prepare(present.config, self.setup), present)
-            self._worth_keeping = 0
+        elif self.before_reset:
+            vars(self).update(vars(self.before_reset))
         else:
             raise Refused("There is nothing to undo.")
         return self
@@ -208,13 +203,13 @@ class Run(Reading):
             last_step=max(self.step, moments[-1].clock.step),
             last_epoch=max(self.trainer.at, moments[-1].at),
             edits=[Mark(epoch=m.at, step=m.clock.step, edit=m.edit or "") for m in marked],
-            can_undo=self._before_reset is not None or self.timeline.undo_to() is not None,
+            can_undo=self.before_reset is not None or self.timeline.undo_to() is not None,
             can_redo=self.timeline.redo_to() is not None,
         )
 
     def _begin(self, setup: Setup) -> None:
         start = beginning(setup)
-        self.timeline, self.curves, self._worth_keeping = Timeline([start]), History(), 0
+        self.timeline, self.curves, self.worth_keeping = Timeline([start]), History(), 0
         self._become(setup, start)
 
     def _become(self, setup: Setup, moment: Moment) -> None:

@@ -63,6 +63,9 @@ class Head(Model):
     history: Base64Bytes
     """Little-endian float64, in rows of epoch, step, the two losses and the two accuracies."""
     halt: Halt | None
+    worth_keeping: Amount = 0
+    before_reset: dict[str, Any] | None = None
+    """Another head. Only a session's own store has it; files and shared snapshots do not."""
 
 
 class RunFile(Model):
@@ -87,6 +90,8 @@ class Snapshot:
     def __init__(self, run: Run) -> None:
         self._present, self._moments = run.trainer.moment(), list(run.timeline.moments)
         self._rest = {"anchor": run.timeline.anchor, "history": _text(run.curves.rows), "halt": run.halt}
+        self._rest["worth_keeping"] = run.worth_keeping
+        self._before = Snapshot(run.before_reset) if run.before_reset else None
 
     @property
     def config(self) -> Config:
@@ -108,12 +113,14 @@ class Snapshot:
             return replace(moment, config=moment.config.model_copy(update={"data": cut[data]}))
 
         other = copy.copy(self)
+        other._before, other._rest = None, self._rest | {"worth_keeping": 0}
         other._present, *other._moments = map(with_its_extract, moments)
         return other
 
     def head(self) -> dict[str, Any]:
         timeline = [moment.key for moment in self._moments]
-        return {"version": VERSION, "present": _saved(self._present), "timeline": timeline, **self._rest}
+        head = {"version": VERSION, "present": _saved(self._present), "timeline": timeline, **self._rest}
+        return head | ({"before_reset": self._before.head()} if self._before else {})
 
     def parts(self) -> dict[str, Callable[[], dict[str, Any]]]:
         """Each part's key, and a function that makes it."""
@@ -121,7 +128,8 @@ class Snapshot:
         sources = {_data_key(m.config.data): m.config.data for m in [*self._moments, self._present]}
         data = {key: source.model_dump for key, source in sources.items()}
         ids = [source.table for source in sources.values() if isinstance(source, TableData)]
-        return {**moments, **data, **{f"table-{id}": id.contents.saved for id in ids}}
+        tables = {f"table-{id}": id.contents.saved for id in ids}
+        return {**(self._before.parts() if self._before else {}), **moments, **data, **tables}
 
 
 def restore(head: Any, parts: Mapping[str, Any]) -> Run:
@@ -162,7 +170,9 @@ def restore(head: Any, parts: Mapping[str, Any]) -> Run:
     ):
         raise Refused("The run's timeline or history is damaged.")
     run = Run.resumed(prepare(present.config), Timeline(moments, saved.anchor), History(history), present)
-    run.halt = saved.halt
+    run.halt, run.worth_keeping = saved.halt, saved.worth_keeping
+    if saved.before_reset:
+        run.before_reset = restore(saved.before_reset | {"before_reset": None}, parts)
     return run
 
 

@@ -41,6 +41,19 @@ def test_what_was_acknowledged_survives_a_kill(own_server):
         assert len(untrained.get()["config"]["layers"]) == 1
 
 
+def test_a_run_that_instant_results_replaced_comes_back_after_a_restart_and_is_not_shared(own_server):
+    server = own_server()
+    with server.client() as client:
+        session = Session(client, ADAM)
+        before = session.train(30)
+        session.post("/reset", config={"data": {"name": "xor"}}, epochs=100)
+        server.stop(signal.SIGKILL)
+        server.start()
+        session.post("/reset", config={"data": {"noise": 0.2}}, epochs=100)
+        assert "circle" not in client.get(session.path + "/export/json").text
+        assert session.post("/undo") == before
+
+
 def test_free_running_training_is_saved_as_it_goes(own_server):
     server = own_server()
     with server.client() as client:

@@ -182,9 +182,11 @@ def _size(run: Run) -> int:
     data = run.config.data
     columns = [column.values for column in data.table.contents.columns] if isinstance(data, TableData) else []
     points = POINT * len(data.targets) if isinstance(data, PointData) else 0
+    earlier = _size(run.before_reset) if run.before_reset else 0
     return (
         run.timeline.size()
         + 3 * run.trainer.arrays.nbytes
         + points
+        + earlier
         + sum(a.nbytes for a in (*arrays, *columns))
     )

@@ -161,7 +161,8 @@ function showFeatures(store, scene, list) {
 function featureRow(store, scene, { name, label, mathml, columns, tile }) {
   const row = stamp("feature");
   const button = find("button", HTMLElement, row);
-  button.ariaLabel = `Input ${name}`;
+  row.classList.toggle("named", Boolean(label));
+  button.ariaLabel = `Input ${label || name}`;
   row.title = `${name === "rbf" ? "A grid of bumps" : label ? `${label} (${name})` : name}: ${row.title.toLowerCase()}`;
   button.ariaPressed = String(columns.length > 0);
   button.dataset.control = `features ${name}`;
