@@ -54,7 +54,7 @@ export function mountLayerEditor(store) {
     if (opening) {
       opener = document.activeElement;
       if (opener?.matches(":focus-visible")) find("#inspector-close").focus();
-      panel.scrollIntoView({ block: "nearest" });
+      store.soon(() => panel.scrollIntoView({ block: "nearest" })); // once its rows are there
     }
   });
 }
