@@ -27,7 +27,8 @@ HUGE = {"data": {"samples": 20_000}, "layers": [{"units": 512}] * 4}
 class Seen:
     frames: int = 0
     bytes: int = 0
-    replies: list[float] = field(default_factory=list)
+    effects: list[float] = field(default_factory=list)  # until the new state is shown
+    replies: list[float] = field(default_factory=list)  # until it is also saved
 
 
 async def view(server: Server, id: str, headers: dict[str, str], start: float, pace: object) -> Seen:
@@ -58,6 +59,9 @@ async def view(server: Server, id: str, headers: dict[str, str], start: float, p
             if isinstance(message, bytes):
                 seen.frames += now > start
                 await socket.send('{"type":"ack"}')
+            elif now > start and message.startswith('{"type":"state"'):
+                n = round(200 * json.loads(message)["config"]["training"]["learning_rate"])
+                seen.effects += [now - asked[f"c{n}"]] if f"c{n}" in asked else []
             elif now > start and message.startswith('{"type":"done"'):
                 seen.replies.append(now - asked[json.loads(message)["id"]])
         changing.cancel()
@@ -87,16 +91,18 @@ async def lecture(server: Server, viewers: int, hogs: int) -> str:
     seen = (await asyncio.wait_for(watching, 60))[:viewers]
     rates = [each.frames / MEASURED for each in seen]
     p95 = quantiles([reply for each in seen for reply in each.replies], n=20)[-1]
+    shown = quantiles([effect for each in seen for effect in each.effects], n=20)[-1]
     megabits = sum(each.bytes for each in seen) * 8 / 1e6 / MEASURED
     who = f"{viewers}, and one with {hogs} huge networks" if hogs else viewers
-    seen_by_viewers = f"{median(rates):.1f} ({min(rates):.1f}) | {1000 * p95:.0f} ms | {megabits:.1f}"
+    delays = f"{1000 * shown:.0f} ms | {1000 * p95:.0f} ms"
+    seen_by_viewers = f"{median(rates):.1f} ({min(rates):.1f}) | {delays} | {megabits:.1f}"
     return f"| {who} | {seen_by_viewers} | {memory / 1e6:.0f} MB | {cpu:.0f}% |"
 
 
 if __name__ == "__main__":
     print(
-        "| Viewers | Frames a second, median (lowest) | Reply, p95 | Mbit/s | Memory | Server CPU |\n"
-        + "|---" * 6
+        "| Viewers | Frames a second (lowest) | Shown, p95 | Saved, p95 | Mbit/s | Memory | Server CPU |\n"
+        + "|---" * 7
         + "|"
     )
     for viewers, hogs in [(int(n), 0) for n in sys.argv[1:]] or [(30, 0), (200, 0), (30, 3)]:

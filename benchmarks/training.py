@@ -16,6 +16,8 @@ from benchmarks.cases import MAIN, SURVEY, Case
 from benchmarks.peers import PEERS, Train
 from tests.server import Server, Session
 
+FEWEST_EPOCHS = 12  # in a call
+
 
 def seconds(train: Train, epochs: int) -> float:
     began = time.perf_counter()
@@ -31,7 +33,7 @@ def rates(trainers: dict[str, Train], case: Case, call: float, rounds: int) -> d
         epochs = 1
         while (took := seconds(train, epochs)) < call / 8:
             epochs *= 4
-        lengths[name] = max(1, round(epochs * call / took))
+        lengths[name] = max(FEWEST_EPOCHS, round(epochs * call / took))
     taken = [{name: seconds(train, lengths[name]) for name, train in trainers.items()} for _ in range(rounds)]
     return {name: lengths[name] / median(each[name] for each in taken) for name in trainers}
 
@@ -61,7 +63,7 @@ def main(survey: bool, picked: list[str]) -> None:
             trainers = {"ours": Session(client, case.config()).train} | {
                 peer: make(case) for peer, make in peers.items()
             }
-            ours, *theirs = rates(trainers, case, *((0.5, 3) if survey else (1.0, 5))).values()
+            ours, *theirs = rates(trainers, case, *((0.5, 3) if survey else (0.8, 3))).values()
             ratios.append(ours / max(theirs))
             figures = " | ".join(f"{rate:,.{1 if rate < 100 else 0}f}" for rate in (ours, *theirs))
             share = ours * case.flops / product_rate(case.precision)

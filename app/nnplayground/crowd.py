@@ -4,7 +4,7 @@ from nnplayground.settings import Settings
 
 FASTEST, FAIR, SLOWEST = 60.0, 10.3, 2.0  # frames a second, each
 _FRAMES = 1150  # a second, in all, that one process makes in comfort
-_LAG = 0.03  # seconds by which the event loop may run late
+_LAG = 0.045  # seconds by which the event loop may run late
 
 
 class Crowd:

@@ -6,6 +6,7 @@ import hashlib
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
@@ -121,6 +122,10 @@ class Snapshot:
         timeline = [moment.key for moment in self._moments]
         head = {"version": VERSION, "present": _saved(self._present), "timeline": timeline, **self._rest}
         return head | ({"before_reset": self._before.head()} if self._before else {})
+
+    @cached_property
+    def head_json(self) -> bytes:
+        return orjson.dumps(self.head())
 
     def parts(self) -> dict[str, Callable[[], dict[str, Any]]]:
         """Each part's key, and a function that makes it."""

@@ -44,10 +44,14 @@ class Timeline:
         self._thin()
         self.anchor = len(self.moments) - 1
 
-    def next_checkpoint(self, least: int, most: int) -> int:
-        """Checkpoints start `least` updates apart and spread out to `most`, or further in a long run."""
-        step = self.current.clock.step
-        return step + max(min(max(least, step // 4), most), step // CHECKPOINTS)
+    def next_checkpoint(self, epoch: int, slice: int) -> int:
+        """Given the updates in an epoch and in a slice: checkpoints spread out from the one to the other.
+
+        They lie further apart in a long run, and for a large network, whose copies are slow to make and save.
+        """
+        step, size = self.current.clock.step, self.current.arrays.nbytes
+        affordable = max(step * (size + _OVERHEAD) // BUDGET, 4 * slice * (size // 20_000))
+        return step + max(min(max(epoch, step // 4), slice), step // CHECKPOINTS, affordable)
 
     def find(self, goal: Goal) -> int:
         """The moment to replay from. Edits made exactly at the goal count as before it."""

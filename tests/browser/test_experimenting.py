@@ -30,13 +30,15 @@ def shows_epoch(page, text):
 
 
 def test_a_typed_or_dragged_weight_shows_at_once_while_paused(page, session):
-    button(page, "Unit 2 of layer 1").click()
-    loss, before = page.locator("#train-loss").inner_text(), picture(page)
+    button(page, "Unit 1 of layer 1").click()
+    before = picture(page)
     type_in(page, "From x2", "2.5")
-    expect(page.locator("#train-loss")).not_to_have_text(loss)
+    edited = Run().edit({"op": "set_weight", "layer": 0, "unit": 0, "input": 1, "value": 2.5})
+    assert f"{edited.metrics().train_loss:.3f}" != f"{Run().metrics().train_loss:.3f}"
+    expect(page.locator("#train-loss")).to_have_text(f"{edited.metrics().train_loss:.3f}")
     assert picture(page) != before
     page.get_by_label("Drag: bias").fill("-1.25")
-    eventually(lambda: (session.weights()[0]["W"][1][1], session.weights()[0]["b"][1]) == (2.5, -1.25))
+    eventually(lambda: session.weights()[0]["b"][0] == -1.25)
 
 
 def test_muting_cutting_freezing_redrawing_and_layers(page, session):
@@ -211,7 +213,7 @@ def test_a_tensorflow_playground_link_opens_with_its_hidden_controls(page):
         link + "&learningRate_hide=true&numNodes1_hide=true&sinX_hide=true",
     )
     expect(page.locator("#notice")).to_contain_text("our own")
-    expect(page.get_by_label("Test points")).to_be_checked()
+    expect(page.get_by_label("Test points", exact=True)).to_be_checked()
     for _ in range(2):
         expect(page.locator("#data-name")).to_have_text("XOR")
         expect(button(page, "Input sin(x2)")).to_be_visible()
@@ -241,7 +243,7 @@ def test_runs_are_named_reopened_exported_imported_and_deleted(page, session, tm
     session.train(21)
     button(page, "Export").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Run file").click()
+        button(page, "Run file").click()
     download.value.save_as(tmp_path / "run.json")
     page.keyboard.press("Escape")
     button(page, "Runs").click()

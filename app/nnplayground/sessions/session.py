@@ -154,6 +154,8 @@ class Session:
                     "pace": self.pace.model_dump(),
                     "receipts": receipts,
                 }
+            # Everyone's saves share one thread, so a large run is encoded before it joins that queue.
+            await self.services.workers.run(lambda: snapshot.head_json, 20 * self.run.trainer.arrays.nbytes)
             if self.closed:  # deleted while this waited for its turn
                 return
             error = None

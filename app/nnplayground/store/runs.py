@@ -64,7 +64,7 @@ class Store:
     def save(self, record: Record, snapshot: Snapshot) -> None:
         """Write the head and the parts that are new, in one transaction."""
         holder = record.holder or token_hex(16)
-        row = vars(record) | {"holder": holder, "used": time.time(), "head": orjson.dumps(snapshot.head())}
+        row = vars(record) | {"holder": holder, "used": time.time(), "head": snapshot.head_json}
         wanted, which = snapshot.parts(), {"its_id": record.id}
         with self.engine.begin() as db:
             if not record.holder:

@@ -66,7 +66,8 @@ class Trainer:
             aligned_zeros(setup.layout.size, dtype),
             Extras(m, v, *flags),
         )
-        self._blocks = max(1, SLICE // (setup.cost * (padded(min(self.batch_size, setup.layout.block)) + 4)))
+        block_cost = setup.cost * (padded(min(self.batch_size, setup.layout.block)) + 4)
+        self._blocks = -(-SLICE // block_cost)
         self.steps_per_slice = max(1, self._blocks // -(-self.batch_size // setup.layout.block))
         self._recorded = self.loop.progress["recorded"]
         self._scores: dict[bool, tuple[int, Scores]] = {}
