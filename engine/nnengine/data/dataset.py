@@ -89,13 +89,9 @@ class Dataset:
 
     @cached_property
     def plotted(self) -> list[int]:
-        """The inputs to plot unless others are chosen: of those that take many values, the two most telling."""
-        rows = self.train[:: len(self.train) // 200 + 1]
-        X, y = Scaling.fitted(self.inputs[rows]).apply(self.inputs[rows]), self.targets[rows]
-        variety = [min(len(np.unique(column)), 10) for column in X.T]
-        Y = np.eye(len(self.classes))[y] if self.classes else y[:, None]
-        telling = np.abs(X.T @ (Y - Y.mean(axis=0))).sum(axis=1)
-        return sorted(np.lexsort((telling, variety))[-2:].tolist())
+        """The inputs to plot unless others are chosen: the first two that take many values."""
+        variety = [min(len(np.unique(column)), 10) for column in self.inputs[self.train[:200]].T]
+        return sorted(np.argsort(np.negative(variety), kind="stable")[:2].tolist())
 
     @property
     def variables(self) -> list[str]:
