@@ -5,6 +5,7 @@ import { token } from "./api.js";
 import { decode, extended } from "./frames.js";
 
 const NO_SUCH_SESSION = 4404;
+const CHANGES = ["patch", "edit", "reset", "pace"];
 const PATIENCE = 200; // ms for which an instant result may keep its training out of sight
 
 export class Connection {
@@ -51,6 +52,7 @@ export class Connection {
     this.#leaving.abort();
     this.#hangUp();
     for (const { resolve } of this.#unanswered.values()) resolve(null);
+    this.#store.set({ asking: false });
   }
 
   /** @param {Command} given */
@@ -61,7 +63,13 @@ export class Connection {
     this.#transmit(JSON.stringify(command));
     return new Promise((resolve, reject) => {
       this.#unanswered.set(id, { command, sent: performance.now(), resolve, reject });
+      this.#noteAsking();
     });
+  }
+
+  #noteAsking() {
+    const asking = [...this.#unanswered.values()].some(({ command }) => CHANGES.includes(command.type));
+    if (asking !== this.#store.asking) this.#store.set({ asking });
   }
 
   /** @param {string} text */
@@ -120,6 +128,7 @@ export class Connection {
       store.set({ state: event, ...(store.connection !== "live" && { connection: "live" }) });
     } else if (asked) {
       this.#unanswered.delete(event.id);
+      this.#noteAsking();
       if (event.type === "error") asked.reject(new Error(event.message));
       else asked.resolve(event);
       if (this.#heldBack) this.#publish(this.#heldBack);

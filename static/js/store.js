@@ -54,6 +54,8 @@ export class Store {
   notice = null;
   /** @type {string | null} Names the drag in progress, if any. */
   gesture = null;
+  /** A change is on its way to the server. `state` is then out of date, and must not move a control back. */
+  asking = false;
   /** Changes when the colour scheme does. */
   theme = 0;
 

@@ -21,11 +21,11 @@ export function mountData(store) {
     patch(store, { data: { seed: (store.state?.config.data.seed + 1) % 2 ** 32 } }).catch(store.complain);
   };
 
-  store.watch(["state", "scene"], () => {
+  store.watch(["state", "scene", "asking"], () => {
     if (!store.state) return;
     const set = chosen();
     const table = /** @type {OwnScene | null} */ (store.scene)?.table;
-    for (const each of sets) each.checked = each === set;
+    if (!store.asking) for (const each of sets) each.checked = each === set;
     say(find("#data-name"), set?.ariaLabel ?? table ?? "Your own");
     say(find("#redraw-data span"), set ? "New points" : "New split");
     find("[data-control=noise]").hidden = !set;

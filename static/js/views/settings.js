@@ -25,7 +25,7 @@ export function mountSettings(store) {
     for (const control of controls) {
       const value = current(control.dataset.setting ?? "");
       control.disabled = Boolean(store.comparison);
-      if (held.has(control) || value === undefined) continue;
+      if (store.asking || held.has(control) || value === undefined) continue;
       if (control.type === "checkbox") /** @type {HTMLInputElement} */ (control).checked = value;
       else control.value = String("log" in control.dataset ? Math.log10(value || 1e-9) : (value ?? ""));
     }
@@ -45,11 +45,7 @@ export function mountSettings(store) {
       const changes = { [field]: valueOf(control) };
       const config = () =>
         section === "layer" ? withLayer(store, store.selection.layer, changes) : { [section]: changes };
-      inTurn(() =>
-        patch(store, config())
-          .catch(store.complain)
-          .then(() => store.soon(show)),
-      );
+      inTurn(() => patch(store, config()).catch(store.complain));
     };
     control.addEventListener("input", () => {
       held.add(control);
@@ -67,7 +63,7 @@ export function mountSettings(store) {
     store.gesture = target instanceof HTMLInputElement && target.type === "range" ? token() : null;
   });
   addEventListener("keydown", () => (store.gesture = null));
-  store.watch(["state", "selection", "comparison"], show);
+  store.watch(["state", "selection", "comparison", "asking"], show);
 }
 
 /** @param {Control} control */

@@ -40,7 +40,7 @@ export function mountToolbar(store) {
   };
   playOnSpace(play);
 
-  store.watch(["state", "instant", "comparison"], () => {
+  store.watch(["state", "instant", "comparison", "asking"], () => {
     if (!store.state) return;
     const { pace, config } = store.state;
     play.ariaLabel = driven().state?.status === "running" ? "Pause" : "Play";
@@ -48,10 +48,10 @@ export function mountToolbar(store) {
     const level = SPEEDS.findIndex(
       ({ rate, unit }) => unit === pace.unit && (rate ?? Infinity) >= (pace.rate ?? Infinity),
     );
-    if (!speed.matches(":active")) speed.value = String(level < 0 ? 1 : level);
+    if (!store.asking && !speed.matches(":active")) speed.value = String(level < 0 ? 1 : level);
     say(find("#speed-shown"), (speed.ariaValueText = describe(pace)));
     const used = new Set(config.layers.map((layer) => layer.activation));
-    choose(activation, used.size > 1 ? "Mixed" : ([...used][0] ?? "None"));
+    if (!store.asking) choose(activation, used.size > 1 ? "Mixed" : ([...used][0] ?? "None"));
     activation.disabled = !used.size || Boolean(store.comparison);
     instant.disabled = Boolean(store.comparison);
   });
