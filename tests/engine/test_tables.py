@@ -139,6 +139,31 @@ def test_a_long_column_with_gaps_reads_like_a_short_one(spelling, marks):
     assert (column.missing, column.bad) == (1, 2)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('x,y\n845,1\n"1,230",2\n"2,517",3\n', [845, 1230, 2517]),
+        ("x;y\n845;1\n1.230;2\n2.517;3\n", [845, 1230, 2517]),
+        ('x,y\n"1,234","$250,125"\n"2,517","$90,500"\n', [1234, 2517]),
+    ],
+)
+def test_thousands_that_no_single_cell_proves_are_read_and_noted(text, expected):
+    assert contents(text)["x"] == expected
+    assert f"read as {next(x for x in expected if x > 999)}." in read_table(text.encode()).notes[0]
+
+
+@pytest.mark.parametrize("cells", ["2 1,234 0", "1,230 2,500 0", "$1.230 $2.517"])
+def test_three_decimals_are_not_taken_for_thousands(cells):
+    with pytest.raises(Refused, match="Set decimal"):
+        read_table("".join(f"{cell};7\n" for cell in ["x", *cells.split()]).encode(), header=1)
+
+
+def test_a_serial_number_is_no_input_and_a_count_is():
+    rows = "".join(f"{2026000 + n * n},{n % 4},{n % 2}\n" for n in range(30))
+    columns = read_table(f"Student no.,Sibling no.,Passed\n{rows}".encode()).columns
+    assert [column.is_index for column in columns] == [True, False, False]
+
+
 def test_the_reading_can_be_corrected():
     doubtful = "x;y\n1,234;5\n2,500;6\n"
     assert contents(doubtful, decimal="comma")["x"] == [1.234, 2.5]
@@ -146,6 +171,7 @@ def test_the_reading_can_be_corrected():
     assert contents("7,3\n1,2\n", header=1) == {"7": [1], "3": [2]}
     assert contents("a,b\nc,d\n", header=0) == {"col1": ["a", "c"], "col2": ["b", "d"]}
     assert contents("a;b,c\n1;2,3\n", separator="comma")["c"] == [3]
+    assert contents("a;b,c\n1;2,3\n", separator=";")["a"] == [1]
     assert list(contents("цена,вес\n1,2\n".encode("cp1251"), encoding="cp1251")) == ["цена", "вес"]
 
 

@@ -26,9 +26,8 @@ _RULE_STARTS = {"--", "==", ":-", "+-", "__"}
 class Cells:
     names: list[str]
     named: list[bool]  # whether the header gave the name
-    columns: list[
-        str
-    ]  # each one's cells, joined and surrounded by NULs; a list of strings is 10 times larger
+    # Each one's cells, joined and surrounded by NULs. A list of strings is 10 times larger.
+    columns: list[str]
     lines: Sequence[int]  # each row's number in the file
     dialect: Dialect  # as found
     sheets: list[str]

@@ -3,24 +3,42 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from nnengine.errors import Refused, shown
 from nnengine.tables.cells import Cells, key, rows_named, tidy
-from nnengine.tables.numbers import AMBIGUOUS, MISSING, NO_NUMBER, Mark, is_word, numbers, proven_marks
+from nnengine.tables.numbers import (
+    AMBIGUOUS,
+    MISSING,
+    NO_NUMBER,
+    Mark,
+    implied_marks,
+    is_word,
+    number,
+    numbers,
+    proven_marks,
+)
 from nnengine.tables.table import NO_LABEL, Array, Column
 
 _KEPT_LABELS, _SHOWN = 1000, 6
 _INDEX_NAME = re.compile(
     r"(?i:#|id|idx|index|no\.?|nr\.?|row ?(names?|number|id)?|unnamed: \d+|(.*[ _.-]id)|id[ _.-].*|uuid)|.*[a-z](Id|ID)"
 )
+_SERIAL_NAME = re.compile(
+    r".*([ _.-](no|nr|num|number|code)\.?|#|№|nummer)", re.IGNORECASE
+)  # or it may count something
 
 
 class ColumnReader:
     def __init__(self, cells: Cells) -> None:
         self.cells, self.notes = cells, list(cells.notes)
         self._proven = [proven_marks(column) for column in cells.columns]
+
+    @cached_property
+    def _implied(self) -> set[Mark]:
+        return set().union(*map(implied_marks, self.cells.columns))
 
     def column(self, n: int) -> Column:
         texts = self.cells.column(n)
@@ -69,9 +87,16 @@ class ColumnReader:
         doubtful = "," in column or ("." in column and dialect.separator == "semicolon")
         if not (doubtful and (doubt := AMBIGUOUS.search(column))):
             return "point"
-        line = self.cells.lines[column.count("\0", 0, doubt.start())]
+        line, cell = self.cells.lines[column.count("\0", 0, doubt.start())], shown(doubt[0].strip("\0"))
+        if len(self._implied) == 1:
+            (mark,) = self._implied
+            value = number(doubt[0].strip("\0"), mark)
+            self.notes.append(
+                f"Column {shown(self.cells.names[n])} has {cell} in row {line:,}, read as {value:g}."
+            )
+            return mark
         raise Refused(
-            f"Row {line:,}, column {shown(self.cells.names[n])} is {shown(doubt[0].strip(chr(0)))}, where the mark "
+            f"Row {line:,}, column {shown(self.cells.names[n])} is {cell}, where the mark "
             "could be for decimals or for thousands. Set decimal to point or comma."
         )
 
@@ -102,6 +127,8 @@ class ColumnReader:
             return True
         if len(values) < 5 or not (values == np.rint(values)).all():
             return False
+        if _SERIAL_NAME.fullmatch(self.cells.names[n]) and len(np.unique(values)) > 0.95 * len(values):
+            return True
         leads = n == 0 and not self.cells.named[0] and len(np.unique(values)) == len(values)
         counts = bool((np.diff(np.sort(values)) == 1).all())
         has_others = len(self.cells.names) > 2  # beside one other column, 1, 2, 3 is the input

@@ -29,9 +29,8 @@ def read_delimited(data: bytes, dialect: Dialect) -> tuple[Records, Dialect]:
     # Western to valid UTF-8 wherever it finds the text odd.
     decoded = from_bytes(data, cp_isolation=encodings, threshold=100.0, steps=1, chunk_size=1).best()
     if decoded is None or "\0" in (text := str(decoded).removeprefix("\ufeff")):
-        raise Refused(
-            f"The file is not text in {shown(', '.join(encodings))}. Choose its encoding, or save it as CSV or xlsx."
-        )
+        tried = shown(dialect.encoding) if dialect.encoding else "UTF-8, UTF-16 or Windows Western"
+        raise Refused(f"The file is not text in {tried}. Choose its encoding, or save it as CSV or xlsx.")
     if max(text.count("\n"), text.count("\r")) > _LINES:
         raise Refused(f"The file has over {_LINES:,} lines; the limit is {limits.ROWS:,} rows.")
     lines = io.TextIOWrapper(io.BytesIO(text.rstrip("\x1a").encode()), "utf-8", newline="").readlines()

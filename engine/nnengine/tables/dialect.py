@@ -1,17 +1,12 @@
 """The choices that reading a file involves."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-SEPARATORS = {
-    "tab": "\t",
-    "semicolon": ";",
-    "bar": "|",
-    "comma": ",",
-    "space": " ",
-}  # the rarest in prose first
+# The rarest in prose comes first.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
 Record = tuple[int, list[str]]  # a row's number in the file, from 1, and its cells
 Records = Iterator[Record]
@@ -32,3 +27,8 @@ class Dialect(BaseModel):
     """Of a workbook. Left out, the visible one with the most cells."""
     encoding: Annotated[str, Field(max_length=40)] | None = None
     """Such as "cp1251". Left out, UTF-8, UTF-16 or Windows Western."""
+
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _by_its_sign(cls, given: Any) -> Any:
+        return next((name for name, sign in SEPARATORS.items() if sign == given), given)

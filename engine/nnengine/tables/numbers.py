@@ -52,6 +52,20 @@ def proven_marks(column: str) -> set[Mark]:
     return {mark for mark, proof in _PROOFS.items() if _HINTS[mark].search(column) and proof.search(column)}
 
 
+def implied_marks(column: str) -> set[Mark]:
+    """For a column such as 1,230 and 845, in which no single number proves anything.
+
+    A format with three decimals would not write 845, and one with as few as it needs would not write 1,230.
+    Nor are dollars and pounds written with a decimal comma and three places.
+    """
+    whole = re.search(rf"{_BEFORE}[1-9]\d{{0,2}}{_AFTER}", column)
+    signs = {"point": ",", "comma": "."}
+    marks: set[Mark] = {
+        mark for mark in _PROOFS if whole and re.search(rf"\d[{signs[mark]}]\d\d0{_AFTER}", column)
+    }
+    return marks | {"point"} if re.search(rf"[$£¥₹] ?[1-9]\d{{0,2}},\d{{3}}{_AFTER}", column) else marks
+
+
 def numbers(column: str, mark: Mark) -> NDArray[np.float64]:
     """`number` for a whole column, with NaN for None, at the speed of `float` wherever that can read a cell."""
     decimal, grouping = ".," if mark == "point" else ",."
