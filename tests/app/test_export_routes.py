@@ -3,10 +3,11 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from tests.exported import HOSTILE, module_of
-from tests.server import Session, ok
+from tests.server import Session, eventually, ok
 
 DIRECT = os.environ | {"no_proxy": "*"}
 
@@ -41,7 +42,17 @@ def test_each_format_downloads_and_leaves_the_session_as_it_was(client):
 def test_the_server_never_imports_onnx_which_would_stall_it(own_server):
     server = own_server(command=[sys.executable, "-X", "importtime", "-m", "nnplayground"])
     with server.client() as client:
-        assert client.get(f"{Session(client).path}/export/onnx").content.startswith(b"\x08")
+        address = f"{Session(client).path}/export/onnx"
+        first = client.get(address).content
+        assert first.startswith(b"\x08")
+        (writer,) = (
+            child
+            for child in psutil.Process(server.process.pid).children()
+            if "onnx_file" in str(child.cmdline())
+        )
+        writer.kill()
+        eventually(lambda: writer.status() == psutil.STATUS_ZOMBIE and writer.num_threads() == 1)
+        assert client.get(address).content == client.get(address).content == first
     imported = {line.rpartition("|")[2].strip() for line in server.stop().splitlines()}
     assert "nnengine" in imported
     assert "onnx" not in imported

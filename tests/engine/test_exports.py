@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from nnengine import Refused, Run, exported, figures, iris, predictions_csv
+from nnengine.registries.optimizers import OPTIMIZERS
 from tests.exported import CASES, HOSTILE, hostile_table, module_of, trained
 
 
@@ -40,13 +41,31 @@ def test_onnx_predicts_like_the_engine(case):
     np.testing.assert_allclose(outputs, run.predict(rows), rtol=0, atol=1e-5)
 
 
-def test_the_numpy_script_trains_like_the_engine():
+@pytest.mark.parametrize("penalties", [{}, {"l2": 0.01}, {"l1": 0.03, "l2": 0.01}], ids=str)
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_the_numpy_script_trains_like_the_engine(optimizer, penalties):
     layers = [{"units": 3, "activation": "prelu"}, {"units": 2}]
-    run = Run(layers=layers, training={"shuffle": False, "l2": 0.01})
+    training = {"optimizer": optimizer, "learning_rate": 0.02, "momentum": 0.8, "shuffle": False}
+    run = Run(layers=layers, training=training | penalties)
     run.edit({"op": "freeze", "layer": 1}).edit({"op": "cut", "layer": 0, "unit": 1, "input": 0})
     script = module_of(exported(run, "numpy"))
     script["train"](script["TRAINING_INPUTS"], script["TRAINING_TARGETS"], epochs=2)
     np.testing.assert_allclose(script["predict"]([[1, 2]]), run.train(2).predict([[1, 2]]), atol=1e-9)
+
+
+def test_the_numpy_script_drops_units_in_training_only():
+    run = Run(layers=[{"units": 3, "dropout": 0.25}], training={"shuffle": False})
+    script = module_of(exported(run, "numpy"))
+    np.testing.assert_allclose(script["predict"]([[1, 2]]), run.predict([[1, 2]]), atol=1e-9)
+    X, Y = script["features"](script["TRAINING_INPUTS"]), np.transpose(script["TRAINING_TARGETS"])
+    muted = run.edit({"op": "mute", "layer": 0, "unit": 1}).gradients()["layers"][0]["W"]
+    np.testing.assert_allclose(script["backward"](X, Y, np.array([[1], [0], [1]]))["dW1"], muted, atol=1e-9)
+
+    masks, backward = [], script["backward"]
+    script["backward"] = lambda X, Y, D1: masks.append(D1) or backward(X, Y, D1)
+    script["train"](script["TRAINING_INPUTS"], script["TRAINING_TARGETS"], epochs=4)
+    assert np.unique(masks).tolist() == [0, 4 / 3]
+    assert np.mean(masks) == pytest.approx(1, abs=0.05)
 
 
 def test_the_numpy_script_runs_alone_and_keeps_names_as_text(tmp_path):
@@ -118,6 +137,18 @@ def test_pictures_and_figures_for_each_kind_of_data(case):
     ) == len(run.setup.dataset.train)
     assert figures.loss(run).data[0].y[-1] == pytest.approx(run.metrics().train_loss)
     assert [trace.name for trace in figures.activation(run).data][1:] == ["g(z)", "g′(z)"]
+
+
+def test_a_picture_never_shows_boxes_for_the_letters_of_a_name():
+    def picture(name):
+        data = {"inputs": [[0, 1], [1, 0]], "targets": [0, 1], "input_names": [name, "b"], "test_fraction": 0}
+        return exported(Run(data=data), "png")
+
+    plain = picture("x1")
+    assert picture("\U0010fffd") == plain  # no font has it
+    # Boxes would be all alike. A machine with no Cyrillic font gives the plain name for both.
+    first, second = picture("рост"), picture("цена")
+    assert first != second or first == plain
 
 
 def test_figures_show_the_true_activation_and_keep_names_as_text():

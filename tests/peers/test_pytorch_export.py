@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnengine import exported
+from nnengine import Run, exported
 from tests.exported import CASES, module_of, trained
 
 torch = pytest.importorskip("torch")
@@ -20,3 +20,19 @@ def test_the_module_predicts_and_scores_like_the_engine(case):
     np.testing.assert_allclose(top.weight.grad, run.gradients()["layers"][-1]["W"], atol=1e-9)
     in_float32 = network.float()(torch.tensor(run.as_inputs(rows), dtype=torch.float32)).detach()
     np.testing.assert_allclose(in_float32, expected, rtol=0, atol=1e-5)
+
+
+def test_further_training_keeps_cut_edges_and_dropout():
+    run = Run(layers=[{"units": 3, "activation": "maxout", "dropout": 0.5}])
+    run.edit({"op": "cut", "layer": 0, "unit": 1, "input": 0})
+    network, inputs = (
+        module_of(exported(run, "pytorch"))["Network"](),
+        torch.ones(200, 2, dtype=torch.float64),
+    )
+    np.testing.assert_allclose(network(inputs).detach(), run.predict(inputs.numpy()), atol=1e-9)
+    torch.manual_seed(0)
+    outputs = network.train()(inputs)
+    assert len(outputs.unique()) >= 8  # each of three units is in or out
+    outputs.sum().backward()
+    assert network.layer1.weight.grad[2:4, 0].tolist() == [0, 0]
+    assert network.layer1.weight.grad[2:4, 1].any()

@@ -1,14 +1,15 @@
 """Taking a session's model away. The work is done on a fork, so that training goes on meanwhile."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
 from typing import Annotated, Literal
 
-from fastapi import Query, Request
+from fastapi import FastAPI, Query, Request
 from fastapi.responses import PlainTextResponse, Response
 
 from nnengine.export.formats import FORMATS
 from nnengine.export.graph import onnx_model
-from nnengine.export.onnx_file import written_apart
+from nnengine.export.onnx_file import Writer
 from nnengine.export.pictures import gif, png
 from nnengine.export.sheets import predictions_csv
 from nnengine.run import Run
@@ -51,7 +52,7 @@ for _name in FORMATS:
 @router.get("/export/onnx", summary="Download network.onnx")
 async def export_onnx(session: TheSession, request: Request) -> Response:
     run = await session.read(Run.fork)
-    content = await reading(request, lambda: onnx_model(run, written_apart))
+    content = await reading(request, lambda: onnx_model(run, request.app.state.onnx_writer))
     return _download(content, FORMATS["onnx"].file_name, FORMATS["onnx"].media_type)
 
 
@@ -83,3 +84,12 @@ async def recipe(
 def _download(content: bytes, file_name: str, media_type: str) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{file_name}"'}
     return Response(content, headers=headers, media_type=media_type)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with closing(Writer()) as app.state.onnx_writer:
+        yield
+
+
+router.lifespan_context = _lifespan

@@ -23,6 +23,7 @@ class Part:
     activation: Activation | None  # None for the output layer
     pieces: int
     alpha: Vector  # one for each unit where it is learned, and otherwise one for all
+    dropout: float
     mask: Mask
 
     @property
@@ -32,11 +33,21 @@ class Part:
         return f"g{self.number}" if typed or not self.activation else self.activation.name
 
     @property
+    def units(self) -> int:
+        return len(self.b) // self.pieces
+
+    @property
+    def cut(self) -> tuple[list[int], list[int]]:
+        """The rows and the columns of W that cut edges hold at 0."""
+        places = [
+            (unit * self.pieces + k, source) for unit, source in self.mask.cut for k in range(self.pieces)
+        ]
+        return [row for row, _ in places], [column for _, column in places]
+
+    @property
     def voice(self) -> Vector:
         """0 for each muted unit, and 1 for the others."""
-        return np.isin(np.arange(len(self.b) // self.pieces), list(self.mask.muted), invert=True).astype(
-            float
-        )
+        return np.array([float(unit not in self.mask.muted) for unit in range(self.units)])
 
 
 def parts(run: Reading) -> list[Part]:
@@ -50,6 +61,7 @@ def parts(run: Reading) -> list[Part]:
             activation,
             int(record["pieces"]),
             weights.get("alpha", np.array(record["leak"])),
+            float(record["dropout"]),
             run.trainer.masks[l],
         )
         for l, (weights, activation, record) in enumerate(layers)

@@ -1,4 +1,4 @@
-"""Standalone NumPy and PyTorch scripts. Users' text reaches them only as string literals, by `ascii`."""
+"""Standalone NumPy and PyTorch scripts. Users' text reaches them only as string literals, by `repr`."""
 
 from functools import cache
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from nnengine.config import Training
 from nnengine.export.model import parts, traced_features
 from nnengine.export.source import Library, literal, written
-from nnengine.export.tape import traced_activation, traced_head
+from nnengine.export.tape import traced_activation, traced_head, traced_optimizer
 from nnengine.formula.activation import TypedActivation
 from nnengine.reading import Reading
+from nnengine.registries.optimizers import OPTIMIZERS
 from nnengine.setup import spread_over
 
 SAMPLE_NUMBERS = 20_000  # of training data in a script
@@ -51,6 +51,7 @@ def _script(run: Reading, library: Library) -> str:
     formulas = [each for each in traced if each is not None]
     lines, columns = written(formulas, library) if formulas else ([], [])
     rows = spread_over(dataset.train, SAMPLE_NUMBERS // (dataset.inputs.shape[1] + setup.Y.shape[1]))
+    optimizer = OPTIMIZERS[training.optimizer]
     template = _templates().get_template(f"{library}.py.jinja")
     return template.render(
         epoch=run.epoch,
@@ -64,7 +65,8 @@ def _script(run: Reading, library: Library) -> str:
         head=setup.head,
         top=[written([each], library) for each in traced_head(setup.head)],
         training=training,
-        rate=training.learning_rate if training.optimizer == "sgd" else Training().learning_rate,
+        optimizer=optimizer,
+        direction=written(traced_optimizer(optimizer), library),
         sample=(dataset.inputs[rows], setup.Y[rows]),
     )
 
@@ -78,5 +80,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"literal": literal, "text": ascii}
+    environment.filters |= {"literal": literal, "text": repr}
     return environment

@@ -1,4 +1,4 @@
-"""Activations, losses and formulas as lists of simple steps, which each export then writes in its own language.
+"""Activations, losses, optimisers and formulas as lists of simple steps, which each export writes in its own way.
 
 A registered rule is plain NumPy, so running it on a `Traced` records it. A new one needs nothing here.
 """
@@ -14,6 +14,7 @@ from nnengine.formula.activation import TypedActivation
 from nnengine.formula.tree import OPERATIONS, Node
 from nnengine.registries.activations import Activation, activation_rule
 from nnengine.registries.heads import Head, head_rule
+from nnengine.registries.optimizers import Optimizer, flushed, optimizer_rule
 
 
 class Step(NamedTuple):
@@ -53,6 +54,8 @@ class Tape:
 
 
 class Traced(NDArrayOperatorsMixin):
+    dtype = np.dtype(float)
+
     def __init__(self, tape: Tape, place: int) -> None:
         self.tape, self.place = tape, place
 
@@ -103,3 +106,30 @@ def traced_head(head: Head) -> tuple[Traced, Traced, Traced]:
     tape = Tape()
     output, loss, slope = head_rule(head.code, (tape.variable("z"), tape.variable("y")))
     return output, loss, slope
+
+
+class _Strip:
+    """Stands for an array of one strip, which a rule changes in place."""
+
+    shape, itemsize = (1,), 8
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __getitem__(self, _: slice) -> Any:
+        return self.value
+
+    def __setitem__(self, _: slice, value: Any) -> None:
+        # The guard against subnormal numbers is there for speed, and would only puzzle a reader.
+        step = value.tape.steps[value.place]
+        inner: Any = Traced(value.tape, step.operands[-1]) if step.operands else value
+        guarded: Any = flushed(inner)
+        self.value = inner if guarded.place == value.place else value
+
+
+def traced_optimizer(optimizer: Optimizer) -> list[Traced]:
+    """The direction and the new m and v, in the variables g, m, v, beta and t."""
+    tape = Tape()
+    arrays = [_Strip(tape.variable(name)) for name in "gmv"]
+    optimizer_rule(optimizer.code, (*arrays, tape.variable("beta"), tape.variable("t")))
+    return [array.value for array in arrays]
