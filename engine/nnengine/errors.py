@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -51,9 +52,15 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
 def choices(word: str, known: Iterable[str]) -> str:
     """The way out of an unknown name: its nearest neighbour, or the list."""
     names = list(known)
-    if near := get_close_matches(word[:100].lower(), names, 1):
-        return f"the nearest is {near[0]}"
-    return "choose from " + ", ".join(names[:24]) + (" and more" if len(names) > 24 else "")
+    folded = {name.lower(): name for name in names}
+    if near := get_close_matches(word[:100].lower(), folded, 1):
+        return f"the nearest is {folded[near[0]]}"
+    return f"choose from {listed(names)}"
+
+
+def listed(names: Iterable[str]) -> str:
+    first = list(islice(names, 25))
+    return ", ".join(first[:24]) + (" and more" if len(first) > 24 else "")
 
 
 def shown(value: Any) -> str:

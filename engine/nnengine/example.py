@@ -7,10 +7,12 @@ import numpy as np
 from pydantic import Field, TypeAdapter, model_validator
 
 from nnengine.compiler import Matrix, Vector
-from nnengine.config import Label, Model, Row, Whole
+from nnengine.config import Label, Model, Whole
+from nnengine.data.fields import encoded_rows
 from nnengine.errors import Refused, choices, shown
 from nnengine.network.masks import Mask, is_free
 from nnengine.probe import Probe
+from nnengine.requests import InputRow
 from nnengine.setup import Setup
 
 ALONE = np.arange(1)  # the rows of a batch of one
@@ -21,8 +23,8 @@ class Example(Model):
 
     row: Annotated[Whole, Field(ge=0)] | None = None
     """A row of the data, counted from 0."""
-    input: Row | None = None
-    """Every input, in the data's own units."""
+    input: InputRow | None = None
+    """Every input, in the data's own units. A table's text input is given as its label."""
     target: Label | None = None
     """A class or a value. Left out, it is that of the row, or of the nearest training point."""
 
@@ -35,9 +37,7 @@ class Example(Model):
     def found(self, setup: Setup) -> "Found":
         dataset, row = setup.dataset, self.row
         if self.input is not None:
-            if len(self.input) != (width := dataset.inputs.shape[1]):
-                raise Refused(f"input has {len(self.input)} values; the network takes {width}.")
-            inputs = np.array([self.input])
+            inputs = encoded_rows(dataset.fields, [self.input], "input")
         else:
             row = int(dataset.train[0]) if row is None else row
             if row >= len(dataset.inputs):

@@ -1,14 +1,28 @@
 """What can be asked of a run."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import (
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from nnengine import limits
-from nnengine.config import Label, Model, Whole
+from nnengine.config import Label, Model, Name, Number, Whole
 
 Amount = Annotated[Whole, Field(ge=0, le=10**15)]
 InputRow = Annotated[tuple[Label, ...], Field(min_length=1, max_length=limits.INPUTS, fail_fast=True)]
+# The same rows, checked many times faster, since no Python runs for each value; but its complaints are vague.
+_PlainRow = Annotated[
+    tuple[Number | Name, ...], Field(min_length=1, max_length=limits.INPUTS, fail_fast=True)
+]
+_PLAIN_ROWS: TypeAdapter[Any] = TypeAdapter(
+    Annotated[tuple[_PlainRow, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
+)
 
 
 class _OneOfTwo(Model):
@@ -37,3 +51,11 @@ class Point(_OneOfTwo):
 class Inputs(Model):
     inputs: Annotated[tuple[InputRow, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
     """One row for each example, in the data's own units. A table's text input is given as its label."""
+
+    @field_validator("inputs", mode="wrap")
+    @classmethod
+    def _quickly(cls, given: Any, thoroughly: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return _PLAIN_ROWS.validate_python(given)
+        except ValidationError:
+            return thoroughly(given)

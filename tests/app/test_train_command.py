@@ -37,6 +37,25 @@ def test_it_trains_reports_and_writes_files(tmp_path):
     assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith('0,"0,5",wren,wren,')
 
 
+def invoked(flags):
+    (app := typer.Typer()).command()(train)
+    return CliRunner().invoke(app, flags.split())
+
+
+def test_a_regression_reports_its_fit_and_new_rows_are_read_like_the_table(tmp_path):
+    rows = "".join(f"{n % 7},{n % 5},{n % 7 * 300 + n % 5 * 100}\n" for n in range(70))
+    (tmp_path / "flats.csv").write_text(f"этаж,b,цена\n{rows}", "cp1251")
+    result = invoked("flats.csv --encoding cp1251 --input этаж,b --predict flats.csv out.csv")
+    assert float(result.stdout.split("test_r_squared")[1]) > 0.97
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").startswith("этаж,b,цена,predicted цена")
+
+
+def test_a_table_to_predict_is_checked_before_training(tmp_path):
+    (tmp_path / "new.csv").write_text("a,b\n1,2\n")
+    output = invoked("birds.csv --predict new.csv out.csv").output
+    assert output == 'The table has no column "weight"; its columns are a, b.\n'
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
@@ -52,8 +71,7 @@ def test_it_trains_reports_and_writes_files(tmp_path):
     ],
 )
 def test_a_mistake_ends_with_its_cause(flags, cause, tmp_path):
-    (app := typer.Typer()).command()(train)
-    result = CliRunner().invoke(app, ["birds.csv", *flags.split()])
+    result = invoked(f"birds.csv {flags}")
     assert (result.exit_code, isinstance(result.exception, SystemExit)) == (1, True)
     assert cause in result.output
     assert (tmp_path / "birds.csv").read_text().startswith(BIRDS)

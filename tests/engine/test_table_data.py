@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from nnengine import Refused, Run, boundary, iris, read_table
+from nnengine.example import Example
 from nnengine.runfile import dumps, loads
 from nnengine.views.plane import Slice
 from nnengine.views.scene import scene
@@ -113,12 +114,23 @@ def test_a_wrong_choice_of_columns_says_why(data, cause):
     [
         ([1, "Basel"], "never was"),
         (["big", "Bern"], "is a number"),
-        ([1], "has 1 values; the network takes 2"),
+        ([1], "has 1 values; the network takes 2: size, town"),
     ],
 )
 def test_a_wrong_row_to_predict_says_why(row, cause):
     with pytest.raises(Refused, match=cause):
         Run(data={"table": shop()}).predict([row])
+
+
+def test_an_example_takes_a_label_as_predict_does():
+    run = Run(data={"table": shop()})
+    assert Example(input=[5e-4, "Genf"]).found(run.setup).input.tolist() == [5e-4, 0, 1]
+    with pytest.raises(Refused, match=r'input\[1\] is "Rom"'):
+        Example(input=[5e-4, "Rom"]).found(run.setup)
+
+
+def test_the_first_plane_shown_is_the_one_that_says_most():
+    assert boundary(Run(data={"table": iris()}), 2).titles == ["petal_length", "petal_width"]
 
 
 def test_a_slice_shows_the_networks_answer_at_the_chosen_values():

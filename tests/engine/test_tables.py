@@ -158,6 +158,11 @@ def test_three_decimals_are_not_taken_for_thousands(cells):
         read_table("".join(f"{cell};7\n" for cell in ["x", *cells.split()]).encode(), header=1)
 
 
+def test_a_total_is_skipped_wherever_its_label_is_but_a_label_is_not():
+    assert contents("x,name,y\n1,a,p\n3,b,q\n2,Average,\n")["x"] == [1, 3]
+    assert contents("x,grade\n1,poor\n3,good\n2,average\n")["x"] == [1, 3, 2]
+
+
 def test_a_serial_number_is_no_input_and_a_count_is():
     rows = "".join(f"{2026000 + n * n},{n % 4},{n % 2}\n" for n in range(30))
     columns = read_table(f"Student no.,Sibling no.,Passed\n{rows}".encode()).columns

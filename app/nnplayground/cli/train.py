@@ -11,6 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
 if TYPE_CHECKING:
     from nnengine.run import Run
+    from nnengine.tables.table import Table
 
 _SUFFIXES = {
     ".json": "json",
@@ -31,7 +32,7 @@ def train(
     table: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, TSV, text or xlsx.")],
     target: Annotated[str | None, _option(_DATA, "The column to predict; left out, the likeliest.")] = None,
     input: Annotated[
-        list[str] | None, _option(_DATA, "An input column; give it once for each. Left out, all that suit.")
+        list[str] | None, _option(_DATA, "Input columns; left out, all that suit.", metavar="A,B")
     ] = None,
     task: Annotated[str | None, _option(_DATA, "classification or regression.")] = None,
     test_fraction: Annotated[float | None, _option(_DATA, "The share of rows held out.")] = None,
@@ -67,9 +68,9 @@ def train(
     # The engine is slow to import, and --help does not need it.
     from nnengine.errors import Refused
     from nnengine.export.formats import exported
-    from nnengine.export.sheets import predictions_csv
+    from nnengine.export.sheets import input_places, predictions_csv
     from nnengine.run import Run
-    from nnengine.tables.reader import read_table
+    from nnengine.tables.reader import cells_in, read_table
 
     try:
         files = [_export_named(text) for text in export or ()]
@@ -79,24 +80,24 @@ def train(
             table, separator=separator, header=header, decimal=decimal, sheet=sheet, encoding=encoding
         )
         fields = _config_in(config)
-        fields["data"] = _over(fields, "data", table=read, inputs=input, target=target, task=task, seed=seed)
-        fields["data"] = _over(fields, "data", test_fraction=test_fraction)
+        columns = {"table": read, "inputs": _columns_named(input, read), "target": target}
+        fields["data"] = _over(fields, "data", **columns, task=task, test_fraction=test_fraction, seed=seed)
         fields["init"] = _over(fields, "init", seed=seed)
         fields["training"] = _over(
             fields, "training", optimizer=optimizer, learning_rate=learning_rate, batch_size=batch_size
         )
         run = Run(fields)
         run.reset({"layers": _layers(run, layers, activation)})
+        if predict:  # before training, so that a wrong table wastes none
+            questions = cells_in(predict[0], decimal=decimal, encoding=encoding)
+            input_places(run.setup.dataset.fields, questions)
         _describe(run)
         finished = _train_with_a_bar(run, epochs)
-        _say(f"epoch {run.epoch}")
-        for name, value in run.metrics():
-            if value is not None:
-                _say(f"{name} {value:.4g}")
+        _report(run)
         for format, path in files:
             path.write_bytes(exported(run, format))
         if predict:
-            predict[1].write_bytes(predictions_csv(run, predict[0]))
+            predict[1].write_bytes(predictions_csv(run, questions))
     except (Refused, OSError) as mistake:
         raise SystemExit(_printable(str(mistake))) from None
     if run.halt == "diverged":
@@ -149,6 +150,14 @@ def _over(fields: dict[str, Any], section: str, **given: Any) -> dict[str, Any]:
     return {**fields.get(section, {}), **{name: value for name, value in given.items() if value is not None}}
 
 
+def _columns_named(given: list[str] | None, table: "Table") -> list[str] | None:
+    """Commas part names, unless they are in a column's own."""
+    from nnengine.tables.cells import key
+
+    known = {key(column.name) for column in table.columns}
+    return given and [name for text in given for name in ([text] if key(text) in known else text.split(","))]
+
+
 def _layers(run: "Run", widths: str | None, activation: str | None) -> list[dict[str, Any]]:
     layers = [dict(layer) for layer in run.config.layers]
     if widths is not None:
@@ -165,6 +174,19 @@ def _describe(run: "Run") -> None:
     _say(f"{len(dataset.train):,} rows train and {len(dataset.test):,} test.")
     for note in dataset.notes:
         _say(note)
+
+
+def _report(run: "Run") -> None:
+    from nnengine.views.fit import fit
+
+    dataset, figures = run.setup.dataset, dict(run.metrics())
+    if not dataset.classes:  # the loss is in standardised units, which say little alone
+        figures["train_r_squared"] = fit(run, "train").r_squared
+        figures["test_r_squared"] = fit(run, "test").r_squared if len(dataset.test) else None
+    _say(f"epoch {run.epoch}")
+    for name, value in figures.items():
+        if value is not None:
+            _say(f"{name} {value:.4g}")
 
 
 def _train_with_a_bar(run: "Run", epochs: int) -> bool:

@@ -1,11 +1,15 @@
 """The user's input columns, and how text among them becomes numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
-from nnengine.errors import Refused, choices, shown
+import numpy as np
+
+from nnengine.errors import Refused, choices, listed, shown
 from nnengine.tables.cells import key
+from nnengine.tables.table import NO_LABEL, Array
 
 
 @dataclass(frozen=True)
@@ -19,30 +23,42 @@ class InputField:
     def names(self) -> list[str]:
         return [f"{self.name}: {label}" for label in self.labels] or [self.name]
 
-    def encoded(self, value: float | str, where: str) -> list[float]:
+    def encoded(self, values: Sequence[float | str], where: Callable[[int], str]) -> Array:
+        """(rows, inputs), from its value in each row. `where` names a row's value for a refusal."""
         if not self.labels:
-            if isinstance(value, str):
-                raise Refused(f"{where} is {shown(value)}; {shown(self.name)} is a number.")
-            return [value]
-        text = value if isinstance(value, str) else f"{value:g}"
-        flags = [float(label == text) for label in self.labels]
-        flags = flags if any(flags) else [float(key(label) == key(text)) for label in self.labels]
-        if not any(flags):
+            if str in map(type, values):
+                n = [*map(type, values)].index(str)
+                raise Refused(f"{where(n)} is {shown(values[n])}; {shown(self.name)} is a number.")
+            return np.array(values, np.float64)[:, None]
+        positions = self.positions(values)
+        if (unknown := positions == NO_LABEL).any():
+            value = values[n := int(unknown.argmax())]
             raise Refused(
-                f"{where} is {shown(value)}, which {shown(self.name)} never was; {choices(text, self.labels)}."
+                f"{where(n)} is {shown(value)}, which {shown(self.name)} never was; "
+                f"{choices(str(value), self.labels)}."
             )
-        return flags
+        return np.eye(len(self.labels))[positions]
+
+    def positions(self, values: Sequence[float | str]) -> Array:
+        """In `labels`, or NO_LABEL."""
+        known = {key(label): n for n, label in enumerate(self.labels)}
+        found = {v: known.get(key(v if isinstance(v, str) else f"{v:g}"), NO_LABEL) for v in set(values)}
+        return np.fromiter(map(found.__getitem__, values), np.intp, len(values))
 
 
-def encoded_rows(fields: Sequence[InputField], rows: Sequence[Sequence[Any]]) -> list[Sequence[float]]:
-    """A row has a value for each field; or it is all numbers and one-hot already."""
-    width = sum(len(field.names) for field in fields)
-
-    def encoded(n: int, row: Sequence[Any]) -> Sequence[float]:
-        if len(row) == width and str not in map(type, row):
-            return row
-        if len(row) != len(fields):
-            raise Refused(f"inputs[{n}] has {len(row)} values; the network takes {len(fields)}.")
-        return [x for k, field in enumerate(fields) for x in field.encoded(row[k], f"inputs[{n}][{k}]")]
-
-    return [encoded(n, row) for n, row in enumerate(rows)]
+def encoded_rows(
+    fields: Sequence[InputField], rows: Sequence[Sequence[Any]], row_name: str = "inputs[{}]"
+) -> Array:
+    """Each row has a value for each field; or all are numbers, and one-hot already."""
+    lengths = set(map(len, rows))
+    if lengths == {sum(len(field.names) for field in fields)} and str not in map(type, chain(*rows)):
+        return np.array(rows, np.float64)
+    if lengths != {len(fields)}:
+        n = next(n for n, row in enumerate(rows) if len(row) != len(fields))
+        names = listed(field.name for field in fields)
+        raise Refused(
+            f"{row_name.format(n)} has {len(rows[n])} values; the network takes {len(fields)}: {names}."
+        )
+    return np.hstack(
+        [field.encoded([row[k] for row in rows], f"{row_name}[{k}]".format) for k, field in enumerate(fields)]
+    )

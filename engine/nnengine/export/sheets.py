@@ -12,11 +12,11 @@ from nnengine import limits
 from nnengine.compiler import Matrix
 from nnengine.data.dataset import Array
 from nnengine.data.fields import InputField
-from nnengine.errors import Refused, shown, validated
+from nnengine.errors import Refused, listed, shown
 from nnengine.reading import Reading
-from nnengine.tables.cells import Cells, key, read_cells
+from nnengine.tables.cells import Cells, key
 from nnengine.tables.columns import ColumnReader
-from nnengine.tables.reader import DIALECT, contents_of
+from nnengine.tables.reader import cells_in
 from nnengine.verbatim import in_a_spreadsheet, may_run
 
 
@@ -27,16 +27,14 @@ def history_csv(run: Reading) -> bytes:
 
 def predictions_csv(run: Reading, source: str | Path | bytes | Cells, **dialect: Any) -> bytes:
     """The table's own columns, then the answer. A row that cannot be answered says why under "problem"."""
-    cells = (
-        source if isinstance(source, Cells) else read_cells(contents_of(source), validated(DIALECT, dialect))
-    )
+    cells = source if isinstance(source, Cells) else cells_in(source, **dialect)
     dataset, reader, rows = run.setup.dataset, ColumnReader(cells), len(cells.lines)
     if rows * len(dataset.names) > limits.CELLS:
         raise Refused(
             f"{rows:,} rows of {len(dataset.names)} inputs are past the limit of {limits.CELLS:,} numbers."
         )
     problems, blocks = [""] * rows, []
-    for field, n in zip(dataset.fields, _places(dataset.fields, cells), strict=True):
+    for field, n in zip(dataset.fields, input_places(dataset.fields, cells), strict=True):
         texts = cells.column(n)
         blocks.append(_one_hot(field, texts) if field.labels else reader.numbers(n, texts)[0][:, None])
         for row in np.flatnonzero(np.isnan(blocks[-1][:, 0])).tolist():
@@ -68,22 +66,20 @@ def _cells_of(column: str) -> Iterator[str]:
         start = end
 
 
-def _places(fields: Sequence[InputField], cells: Cells) -> list[int]:
+def input_places(fields: Sequence[InputField], cells: Cells) -> list[int]:
     """Inputs are found by name; by position only where the table has no names and no other columns."""
     places = {key(name): n for n, name in enumerate(cells.names)}
     lacking = [field.name for field in fields if key(field.name) not in places]
     if not cells.dialect.header and len(cells.names) == len(fields):
         return list(range(len(fields)))
     if lacking:
-        raise Refused(f"The table has no column {shown(lacking[0])}; its columns are {shown(cells.names)}.")
+        raise Refused(f"The table has no column {shown(lacking[0])}; its columns are {listed(cells.names)}.")
     return [places[key(field.name)] for field in fields]
 
 
 def _one_hot(field: InputField, texts: list[str]) -> Matrix:
     """A row of NaN for a label that training never saw."""
-    known = {key(label): n for n, label in enumerate(field.labels)}
-    position = {text: known.get(key(text), len(known)) for text in set(texts)}
-    return np.vstack([np.eye(len(known)), np.full(len(known), np.nan)])[[position[text] for text in texts]]
+    return np.vstack([np.eye(len(field.labels)), np.full(len(field.labels), np.nan)])[field.positions(texts)]
 
 
 def _answers(run: Reading, outputs: Array) -> tuple[list[str], Iterator[list[Any]]]:

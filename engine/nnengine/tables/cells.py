@@ -147,7 +147,12 @@ class _Body:
         return not remark
 
     def _drop_summaries(self, batch: list[list[str]], earlier: list[str]) -> None:
-        while len(batch) > 1 and _SUMMARY.fullmatch(label := filled(batch[-1])[0]):
+        while len(batch) > 1:
+            content = filled(batch[-1])
+            # Its label comes first; or among numbers, where the row has gaps.
+            label = content[0] if len(content) == self.width else next(filter(is_word, content), "")
+            if not _SUMMARY.fullmatch(label):
+                return
             if any(label in cells for cells in batch[:-1]) or any(label in part for part in earlier):
                 return
             batch.pop()

@@ -16,21 +16,21 @@ from nnengine.tables.columns import ColumnReader
 from nnengine.tables.dialect import Dialect
 from nnengine.tables.table import Table
 
-DIALECT = TypeAdapter(Dialect)
+_DIALECT = TypeAdapter(Dialect)
 IRIS_CREDIT = "Iris flowers, in cm: Edgar Anderson's measurements, published by R. A. Fisher in 1936."
 
 
 def read_table(source: str | Path | bytes, **dialect: Any) -> Table:
     """Read CSV, TSV, space-separated text or xlsx. Keywords are the fields of Dialect. See its `notes`."""
     name = "table" if isinstance(source, bytes) else Path(source).name
-    return table_of(read_cells(contents_of(source), validated(DIALECT, dialect)), name)
+    return table_of(cells_in(source, **dialect), name)
 
 
-def contents_of(source: str | Path | bytes) -> bytes:
-    if isinstance(source, bytes):
-        return source
-    with Path(source).open("rb") as file:
-        return file.read(limits.TABLE_BYTES + 1)
+def cells_in(source: str | Path | bytes, **dialect: Any) -> Cells:
+    if not isinstance(source, bytes):
+        with Path(source).open("rb") as file:
+            source = file.read(limits.TABLE_BYTES + 1)
+    return read_cells(source, validated(_DIALECT, dialect))
 
 
 def table_of(cells: Cells, name: str) -> Table:
