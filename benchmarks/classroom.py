@@ -1,6 +1,7 @@
 """A class on one server: real training on the default network, with the clients on the same machine.
 
-Each viewer plays, acknowledges every frame, and changes its learning rate every 5 seconds.
+Each viewer plays, acknowledges every frame, and changes its learning rate now and then. In the later rows one more
+student asks as much of the server as they can. Arguments pick rows: a number of viewers, or a kind of load.
 """
 
 import asyncio
@@ -13,13 +14,15 @@ from dataclasses import dataclass, field
 from secrets import token_hex
 from statistics import median, quantiles
 
+import numpy as np
 import psutil
 import uvloop
 from websockets.asyncio.client import connect
 
-from tests.server import Server, Session
+from tests.server import Server, Session, ok
 
 WARM, MEASURED = 5, 15  # seconds
+CHANGES = 40  # a second, by the whole class
 HUGE = {"data": {"samples": 20_000}, "layers": [{"units": 512}] * 4}
 
 
@@ -31,83 +34,119 @@ class Seen:
     replies: list[float] = field(default_factory=list)  # until it is also saved
 
 
-async def view(server: Server, id: str, headers: dict[str, str], start: float, pace: object) -> Seen:
-    seen, asked, address = Seen(), {}, f"ws://127.0.0.1:{server.port}/api/sessions/{id}/stream"
-    await asyncio.sleep(random.random())
-    async with connect(
-        address, additional_headers=headers, compression=None, max_size=None, proxy=None
-    ) as socket:
+@dataclass
+class Student:
+    server: Server
+    start: float  # of the measuring
+    visitor: str = field(default_factory=lambda: token_hex(16))
 
-        async def change_things() -> None:
-            await asyncio.sleep(5 * random.random())
-            for n in range(1, 10):
-                asked[f"c{n}"] = time.monotonic()
-                await socket.send(
-                    json.dumps(
-                        {"type": "patch", "id": f"c{n}", "config": {"training": {"learning_rate": n / 200}}}
-                    )
-                )
-                await asyncio.sleep(5)
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.server.secret}.{self.visitor}"}
 
-        await socket.send(json.dumps({"type": "pace", "pace": pace}))
-        await socket.send('{"type":"play"}')
-        changing = asyncio.create_task(change_things())
-        async for message in socket:
-            if (now := time.monotonic()) > start + MEASURED:
-                break
-            seen.bytes += len(message) * (now > start)
-            if isinstance(message, bytes):
-                seen.frames += now > start
-                await socket.send('{"type":"ack"}')
-            elif now > start and message.startswith('{"type":"state"'):
-                n = round(200 * json.loads(message)["config"]["training"]["learning_rate"])
-                seen.effects += [now - asked[f"c{n}"]] if f"c{n}" in asked else []
-            elif now > start and message.startswith('{"type":"done"'):
-                seen.replies.append(now - asked[json.loads(message)["id"]])
-        changing.cancel()
-    return seen
+    async def post(self, path: str, **request: object) -> dict:
+        def post() -> dict:
+            with self.server.client(headers=self.headers, verify=False) as client:
+                return ok(client.post(path, **request))
+
+        return await asyncio.to_thread(post)
+
+    async def watch(self, id: str, pace: object, between_changes: float) -> Seen:
+        seen, asked = Seen(), {}
+        address = f"ws://127.0.0.1:{self.server.port}/api/sessions/{id}/stream"
+        await asyncio.sleep(random.random())
+        async with connect(
+            address, additional_headers=self.headers, compression=None, max_size=None, proxy=None
+        ) as socket:
+
+            async def change_things() -> None:
+                await asyncio.sleep(between_changes * random.random())
+                for n in range(1, 100):
+                    asked[f"c{n}"] = time.monotonic()
+                    config = {"training": {"learning_rate": n / 1000}}
+                    await socket.send(json.dumps({"type": "patch", "id": f"c{n}", "config": config}))
+                    await asyncio.sleep(between_changes)
+
+            await socket.send(json.dumps({"type": "pace", "pace": pace}))
+            await socket.send('{"type":"play"}')
+            changing = asyncio.create_task(change_things())
+            async for message in socket:
+                if (now := time.monotonic()) > self.start + MEASURED:
+                    break
+                counts = now > self.start
+                seen.bytes += len(message) * counts
+                if isinstance(message, bytes):
+                    seen.frames += counts
+                    await socket.send('{"type":"ack"}')
+                elif counts and message.startswith('{"type":"state"'):
+                    n = round(1000 * json.loads(message)["config"]["training"]["learning_rate"])
+                    seen.effects += [now - asked[f"c{n}"]] if f"c{n}" in asked else []
+                elif counts and message.startswith('{"type":"done"'):
+                    seen.replies.append(now - asked[json.loads(message)["id"]])
+            changing.cancel()
+        return seen
 
 
-async def lecture(server: Server, viewers: int, hogs: int) -> str:
-    """`hogs` is the number of huge networks that one more student trains flat out."""
-    seats, hog = [], token_hex(16)
+async def networks(student: Student) -> None:
+    """trains 3 huge networks"""
+    ids = [(await student.post("/sessions", json=HUGE))["id"] for _ in range(3)]
+    await asyncio.gather(*(student.watch(id, {"rate": None}, 5) for id in ids))
+
+
+async def sweeps(student: Student) -> None:
+    """runs 3 experiments"""
+    for steps in (10, 1000, 100_000):  # short trials are mostly Python, and long ones mostly kernels
+        await student.post("/sweeps", json={"vary": {"width": [*range(1, 21)]}, "seeds": 100, "steps": steps})
+
+
+async def uploads(student: Student) -> None:
+    """uploads 20 MB and opens it, over and over"""
+    rows = np.random.default_rng(0).normal(size=(1000, 10))
+    table = "".join(",".join(f"{x:.6f}" for x in row) + "\n" for row in rows).encode() * 200
+    while time.monotonic() < student.start + MEASURED:
+        id = (await student.post("/tables", files={"file": ("large.csv", table)}))["id"]
+        await student.post("/sessions", json={"data": {"table": id}})
+
+
+LOADS = {load.__name__: load for load in (networks, sweeps, uploads)}
+
+
+async def lecture(server: Server, viewers: int, load: str | None) -> str:
+    students, ids = [Student(server, 0) for _ in range(viewers)], []
     with server.client() as client:
-        for n in range(viewers + hogs):
-            headers = {"Authorization": f"Bearer {server.secret}.{token_hex(16) if n < viewers else hog}"}
-            client.headers.update(headers)
-            seats.append(
-                (
-                    Session(client, {} if n < viewers else HUGE).id,
-                    headers,
-                    {} if n < viewers else {"rate": None},
-                )
-            )
+        for student in students:
+            client.headers.update(student.headers)
+            ids.append(Session(client).id)
     start, process = time.monotonic() + WARM, psutil.Process(server.process.pid)
-    watching = asyncio.gather(*(view(server, id, headers, start, pace) for id, headers, pace in seats))
+    for student in students:
+        student.start = start
+    between_changes = max(viewers / CHANGES, 2)
+    watching = asyncio.gather(
+        *(student.watch(id, {}, between_changes) for student, id in zip(students, ids, strict=True))
+    )
+    greedy = asyncio.create_task(LOADS[load](Student(server, start)) if load else asyncio.sleep(0))
     await asyncio.sleep(WARM)
     process.cpu_percent()
     await asyncio.sleep(MEASURED)
-    cpu, memory = process.cpu_percent(), process.memory_info().rss
-    seen = (await asyncio.wait_for(watching, 60))[:viewers]
+    cpu = process.cpu_percent()
+    memory = sum(each.memory_info().rss for each in (process, *process.children()))
+    seen, _ = await asyncio.wait_for(asyncio.gather(watching, greedy), 60)
     rates = [each.frames / MEASURED for each in seen]
     p95 = quantiles([reply for each in seen for reply in each.replies], n=20)[-1]
     shown = quantiles([effect for each in seen for effect in each.effects], n=20)[-1]
     megabits = sum(each.bytes for each in seen) * 8 / 1e6 / MEASURED
-    who = f"{viewers}, and one with {hogs} huge networks" if hogs else viewers
+    who = f"{viewers}, while one {LOADS[load].__doc__}" if load else viewers
     delays = f"{1000 * shown:.0f} ms | {1000 * p95:.0f} ms"
     seen_by_viewers = f"{median(rates):.1f} ({min(rates):.1f}) | {delays} | {megabits:.1f}"
     return f"| {who} | {seen_by_viewers} | {memory / 1e6:.0f} MB | {cpu:.0f}% |"
 
 
 if __name__ == "__main__":
-    print(
-        "| Viewers | Frames a second (lowest) | Shown, p95 | Saved, p95 | Mbit/s | Memory | Server CPU |\n"
-        + "|---" * 7
-        + "|"
-    )
-    for viewers, hogs in [(int(n), 0) for n in sys.argv[1:]] or [(30, 0), (200, 0), (30, 3)]:
+    print("| Viewers | Frames a second (lowest) | Shown, p95 | Saved, p95 | Mbit/s | Memory | Server CPU |")
+    print("|---" * 7 + "|")
+    for row in sys.argv[1:] or ["30", "200", *LOADS]:
         with (
             tempfile.TemporaryDirectory() as folder,
             Server(folder, "--class", "--host", "127.0.0.1") as server,
         ):
-            print(uvloop.run(lecture(server, viewers, hogs)), flush=True)
+            print(uvloop.run(lecture(server, *((30, row) if row in LOADS else (int(row), None)))), flush=True)

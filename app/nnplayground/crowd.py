@@ -1,30 +1,60 @@
 """Sharing frames out among viewers: as a server fills, detail and frame rate drop before anything fails."""
 
+from typing import NamedTuple
+
 from nnplayground.settings import Settings
 
 FASTEST, FAIR, SLOWEST = 60.0, 10.3, 2.0  # frames a second, each
-_FRAMES = 1150  # a second, in all, that one process makes in comfort
+_FEW = 4  # viewers, who cannot be why a server is busy
+_FRAMES = 1200  # a second, in all: a first guess at what one process makes in comfort
+_BUSY = 0.55  # the share of its time for which the event loop may work; beyond it, controls start to queue
 _LAG = 0.045  # seconds by which the event loop may run late
+
+
+class Detail(NamedTuple):
+    """How much a frame holds. The page keeps whatever one leaves out from the last that had it."""
+
+    resolution: int
+    whole_every: int  # frames; the others have no network, metrics or history
+    spread_every: int
+
+
+FULL, LESS, LEAST = Detail(160, 1, 1), Detail(44, 2, 6), Detail(24, 8, 16)
 
 
 class Crowd:
     def __init__(self, settings: Settings) -> None:
         self._bytes = settings.megabits * 1e6 / 8 if settings.shared else float("inf")
+        self._capacity = float(_FRAMES)
         self._ease = 1.0  # below 1 while the event loop runs late
-        self.watching, self.lag = 0, 0.0
         self.frames = self.bytes_sent = 0
-        self.review(0, 0.0)
+        self.review(0, 0.0, 0.0)
 
-    def review(self, watching: int, lag: float) -> None:
+    def review(self, watching: int, lag: float, busy: float) -> None:
         """Called a few times a second, with the number of viewers whose sessions are training."""
-        self.watching, self.lag = watching, lag
-        if lag > _LAG and watching > 4:
+        self.lag = lag
+        if watching <= _FEW:
+            self._capacity = _FRAMES
+        else:
+            wanted = self._capacity * min(max(_BUSY / max(busy, 0.01), 0.85), 1.05)
+            self._capacity = min(max(wanted, FAIR * watching), max(FASTEST * watching, _FRAMES))
+        if lag > _LAG and watching > _FEW:
             self._ease = max(self._ease * max(0.97 - lag, 0.5), 0.05)
         else:
             self._ease = min(self._ease + 0.03, 1.0)
-        rate = min(max(_FRAMES / max(watching, 1), FAIR), FASTEST)
+        rate = min(self._capacity / max(watching, 1), FASTEST)
         self.frame_seconds = 1 / max(rate * self._ease, SLOWEST)
         self.bytes_each = self._bytes / max(watching, 1)  # a second
-        # From 0 to 2: every frame whole; fewer pixels and tiles in every other frame; fewer still.
         frame_bytes = self.bytes_each * self.frame_seconds
-        self.thinning = 2 if frame_bytes < 3500 or watching > 60 else int(frame_bytes < 8000 or watching > 16)
+        if frame_bytes < 3500 or watching > 60:
+            self._detail = LEAST
+        else:
+            self._detail = LESS if frame_bytes < 8000 or watching > 16 else FULL
+
+    def detail(self, running: bool) -> Detail:
+        """A paused run's frame may be its last for a long time, so it is always whole."""
+        return (
+            self._detail
+            if running
+            else FULL._replace(resolution=max(self._detail.resolution, LESS.resolution))
+        )

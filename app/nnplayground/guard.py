@@ -49,9 +49,11 @@ class Guard:
                 self._add_headers(MutableHeaders(scope=message), request)
             await send(message)
 
-        if turned_away := self._refusal(request, secret, limit):
-            if scope["type"] == "websocket":
-                return await send({"type": "websocket.close", "code": 1008})
+        turned_away = self._refusal(request, secret, limit)
+        if scope["type"] == "websocket":
+            closing = {"type": "websocket.close", "code": 1008}
+            return await (send(closing) if turned_away else self.app(scope, receive, send))
+        if turned_away:
             return await turned_away(scope, receive, send)
         return await RequestBodyLimitMiddleware(self.app, limit)(scope, receive, send_with_headers)
 

@@ -43,7 +43,9 @@ class Settings:
     sessions: int = 1000  # in memory
     sessions_each: int = 250
     sessions_each_shared: int = 30
-    stored_each_shared: int = 200  # runs, and as many snapshots
+    stored_each_shared: int = 200  # runs; and as many snapshots, and uploads
+    stored_bytes_each_shared: int = 500 * MB  # of each of the three
+    uploaded_bytes: int = 4000 * MB  # by all visitors together
     memory: int = 2000 * MB  # of all the sessions in memory
     train_seconds: float = 30.0
     idle_seconds: float = 600.0  # before a session leaves memory

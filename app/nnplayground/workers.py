@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from contextvars import copy_context
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -22,32 +22,37 @@ class Workers:
         self.training = ThreadPoolExecutor(min(cores, 8), "training", _give_way)
         # Edits and readings can be long and cannot be sliced, so they must not queue behind one another.
         self.others = ThreadPoolExecutor(32, "reading")
-        self.storage = ThreadPoolExecutor(1, "storage")
-        self._shares: WeakValueDictionary[tuple[ThreadPoolExecutor, str], asyncio.Semaphore] = (
-            WeakValueDictionary()
-        )
+        self.measuring = ThreadPoolExecutor(32, "measuring", _give_way)
+        self.storage = ThreadPoolExecutor(8, "storage")
+        self._shares: WeakValueDictionary[tuple[str, str], asyncio.Semaphore] = WeakValueDictionary()
 
     async def slice(self, work: Callable[[], T], cost: float = float("inf"), asker: str | None = None) -> T:
         """An `asker` has one slice in the round at a time, however many sessions they have."""
-        return work() if cost < LIGHT else await self._in_share(self.training, work, asker, 1)
+        if cost < LIGHT:
+            return work()
+        async with self.share("kernels", asker, 1):
+            return await _finished(self.training, work)
 
     async def run(self, work: Callable[[], T], cost: float = float("inf"), asker: str | None = None) -> T:
-        return work() if cost < LIGHT else await self._in_share(self.others, work, asker, 2)
+        if cost < LIGHT:
+            return work()
+        if cost < float("inf"):  # known to be heavy, so it is treated like training
+            async with self.share("kernels", asker, 1):
+                return await _finished(self.measuring, work)
+        async with self.share("others", asker, 2):
+            return await _finished(self.others, work)
 
-    async def store(self, work: Callable[[], T]) -> T:
-        return await _finished(self.storage, work)
+    async def store(self, work: Callable[[], T], asker: str | None = None) -> T:
+        async with self.share("storage", asker, 2):
+            return await _finished(self.storage, work)
+
+    def share(self, of: str, asker: str | None, at_once: int) -> AbstractAsyncContextManager[object]:
+        """Entering it waits until the asker has fewer than `at_once` such jobs."""
+        return self._shares.setdefault((of, asker), asyncio.Semaphore(at_once)) if asker else nullcontext()
 
     def close(self) -> None:
-        for pool in (self.training, self.others, self.storage):
+        for pool in (self.training, self.others, self.measuring, self.storage):
             pool.shutdown(wait=False, cancel_futures=True)
-
-    async def _in_share(
-        self, pool: ThreadPoolExecutor, work: Callable[[], T], asker: str | None, threads: int
-    ) -> T:
-        async with (
-            self._shares.setdefault((pool, asker), asyncio.Semaphore(threads)) if asker else nullcontext()
-        ):
-            return await _finished(pool, work)
 
 
 def _give_way() -> None:

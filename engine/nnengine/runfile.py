@@ -1,19 +1,17 @@
 """A run as JSON: a small head, and named parts that never change, so that a store writes each part once."""
 
-import base64
 import copy
 import hashlib
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
 import numpy as np
 import orjson
-from pydantic import Base64Bytes, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from nnengine import limits
 from nnengine.compiler import LANES, Matrix
@@ -22,6 +20,7 @@ from nnengine.edits.weights import Weights
 from nnengine.errors import Refused, shown, validated
 from nnengine.history import COLUMNS, POINTS, History
 from nnengine.network.masks import Mask
+from nnengine.packing import Packed, packed
 from nnengine.requests import Amount
 from nnengine.results import finite
 from nnengine.run import Run
@@ -47,7 +46,7 @@ class SavedMoment(Model):
     config: dict[str, Any]
     """Without `data`."""
     data: Key
-    arrays: list[Base64Bytes] = Field(min_length=1, max_length=3)
+    arrays: list[Packed] = Field(min_length=1, max_length=3)
     """Little-endian float64, padded with zeros to a multiple of 8 numbers: theta, then the optimiser's."""
     masks: list[SavedMask]
     clock: tuple[Amount, Amount, Amount, Amount, Amount, Real | None]
@@ -61,7 +60,7 @@ class Head(Model):
     present: SavedMoment
     timeline: list[Key] = Field(min_length=1, max_length=10_000)
     anchor: Amount
-    history: Base64Bytes
+    history: Packed
     """Little-endian float64, in rows of epoch, step, the two losses and the two accuracies."""
     halt: Halt | None
     worth_keeping: Amount = 0
@@ -122,10 +121,6 @@ class Snapshot:
         timeline = [moment.key for moment in self._moments]
         head = {"version": VERSION, "present": _saved(self._present), "timeline": timeline, **self._rest}
         return head | ({"before_reset": self._before.head()} if self._before else {})
-
-    @cached_property
-    def head_json(self) -> bytes:
-        return orjson.dumps(self.head())
 
     def parts(self) -> dict[str, Callable[[], dict[str, Any]]]:
         """Each part's key, and a function that makes it."""
@@ -246,7 +241,7 @@ def _data_key(data: Data) -> str:
 
 
 def _text(numbers: Matrix) -> str:
-    return base64.b64encode(numbers.astype("<f8").tobytes()).decode()
+    return packed(numbers.astype("<f8", copy=False))
 
 
 def _numbers(raw: bytes, columns: int) -> Matrix:

@@ -72,7 +72,7 @@ def test_a_snapshot_holds_only_the_columns_that_were_used_and_its_copy_works(cla
     token = session.post("/share")["token"]
     with closing(sqlite3.connect(next(server.data_dir.glob("*.sqlite3")))) as database:
         stored = {
-            run: str(database.execute("SELECT key, json FROM parts WHERE run = ?", [run]).fetchall())
+            run: str(database.execute("SELECT bytes FROM chunks WHERE run = ?", [run]).fetchall())
             for run in (token, session.id)
         }
     assert "Pupil" in stored[session.id]

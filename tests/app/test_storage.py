@@ -104,7 +104,7 @@ def test_only_unnamed_runs_expire(own_server):
         stored(server, f"UPDATE runs SET used = {time.time() - 31 * 86_400} WHERE id != '{recent.id}'")
         server.start()
         eventually(lambda: {run["id"] for run in ok(client.get("/sessions"))} == {named.id, recent.id})
-        assert stored(server, f"SELECT count(*) FROM parts WHERE run = '{old.id}'") == (0,)
+        eventually(lambda: stored(server, f"SELECT count(*) FROM chunks WHERE run = '{old.id}'") == (0,))
         assert client.post(f"/snapshots/{token}/open").status_code == 201
 
 

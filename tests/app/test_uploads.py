@@ -2,11 +2,6 @@ import signal
 import sqlite3
 from contextlib import closing
 
-import pytest
-
-from nnplayground.problems import TooMany
-from nnplayground.store import uploads
-from nnplayground.store.schema import connect
 from tests.server import Session, ok
 
 TABLE = (
@@ -71,7 +66,7 @@ def test_an_upload_outlives_a_crash_and_runs_outlive_their_upload(own_server):
         latest = ok(upload(client))["id"]
     server.stop(signal.SIGKILL)
     with closing(sqlite3.connect(next(server.data_dir.glob("*.sqlite3")))) as database, database:
-        database.execute("UPDATE uploads SET used = used - 90000 WHERE id != ?", [latest])
+        database.execute("UPDATE runs SET used = used - 90000 WHERE kind = 'upload' AND id != ?", [latest])
     server.start()
     with server.client() as client:
         assert [client.get(f"/tables/{id}").status_code for id in (latest, unused, used)] == [200, 404, 404]
@@ -82,12 +77,32 @@ def test_an_upload_outlives_a_crash_and_runs_outlive_their_upload(own_server):
             assert again.post("/predict", inputs=[[3]]) == answer
 
 
-def test_each_visitor_has_a_quota(tmp_path, monkeypatch):
-    monkeypatch.setattr(uploads, "BYTES_EACH", 10)
-    shelf = uploads.Uploads(connect(f"sqlite:///{tmp_path}/tables.db"))
-    shelf.add("a", "ann", "ann", b"123456")
-    with pytest.raises(TooMany, match="You have 1 uploads"):
-        shelf.add("b", "ann", "ann", b"123456")
-    shelf.add("c", "bo", "bo", b"123456")
-    assert [shelf.get(id) for id in "abc"] == [b"123456", None, b"123456"]
-    shelf.engine.dispose()
+def test_each_visitor_has_a_quota_of_bytes(own_server):
+    server = own_server(for_class=True, public=True, stored_bytes_each_shared=10)
+    with server.client() as first, server.client() as second:
+        for visitor in (first, second):
+            visitor.get(server.url)  # for the cookie
+        table = ok(upload(first))["id"]
+        session = Session(first, {"data": {"table": table}})
+        session.post("/share")
+        session.train(1)
+        for refused, things in [
+            (upload(first), "uploads"),
+            (first.post("/sessions"), "saved runs"),
+            (first.post(f"{session.path}/share"), "shared snapshots"),
+        ]:
+            assert (refused.status_code, f"You have 1 {things}" in refused.text) == (429, True)
+        ok(upload(second))
+        ok(first.delete(f"/tables/{table}"))
+        ok(upload(first))
+
+
+def test_a_shared_server_reads_a_large_file_in_another_process_with_the_same_result(own_server, client):
+    large = b"size;kind\n" + b"".join(b"%d,5;k%d\n" % (n, n % 3) for n in range(30_000))
+    with own_server(for_class=True, public=True).client() as visitor:
+        table = ok(upload(visitor, large))
+        assert (table["rows"], table["columns"][0]["mean"]) == (30_000, 15_000)
+        assert table | {"id": ""} == ok(upload(client, large)) | {"id": ""}
+        assert Session(visitor, {"data": {"table": table["id"]}}).train(1)["epoch"] == 1
+        refused = upload(visitor, large, encoding="klingon")
+        assert (refused.status_code, "klingon" in refused.text) == (422, True)

@@ -57,7 +57,7 @@ async def name(tell: Tell, naming: Naming) -> State:
 @router.post("/sessions/{id}/share", status_code=201)
 async def share(session: TheSession, hub: TheHub, visitor: TheVisitor) -> Shared:
     """Store an exact snapshot. Its token gives no access to the session."""
-    token = await snapshots.share(hub, session, visitor.id)
+    token = await snapshots.share(hub, session, visitor.id, visitor.quota)
     return Shared(token=token, fragment=f"snapshot={token}")
 
 

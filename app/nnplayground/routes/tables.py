@@ -1,32 +1,32 @@
 """Uploading tables. Nothing lists them, and on a shared server each answers only its owner."""
 
 import asyncio
-import logging
-import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from functools import partial
 from typing import Annotated, TypeVar
 
 import orjson
 from fastapi import FastAPI, File, Request, UploadFile
-from sqlalchemy.exc import SQLAlchemyError
 
 from nnengine.errors import Refused
 from nnengine.tables.cells import Cells, read_cells
 from nnengine.tables.dialect import Dialect
-from nnengine.tables.reader import iris, table_of
+from nnengine.tables.reader import iris
 from nnengine.tables.summary import TableSummary, summary
 from nnengine.tables.table import Table, TableId, restored, shelves
+from nnengine.tables.workbook import is_workbook
+from nnplayground.apart import apart
 from nnplayground.problems import NotFound
 from nnplayground.routes.given import TheHub, TheVisitor, api_router
-from nnplayground.sessions.hub import Hub
-from nnplayground.store.uploads import Uploads
+from nnplayground.sessions.hub import Hub, is_id
+from nnplayground.store.runs import Record
+from nnplayground.uploads import Packed, Uploaded, packed, read_upload
 
 T = TypeVar("T")
 
-AT_ONCE = 2  # files being read, since each can take some hundred MB
-log = logging.getLogger("nnplayground")
+AT_ONCE = 2  # large files being read, since each can take some hundred MB
+SMALL = 200_000  # bytes of text, which take about 30 ms to read
 router = api_router("Tables", "/tables")
 
 
@@ -34,43 +34,49 @@ class Upload(Dialect):
     file: UploadFile
     """CSV, TSV, space-separated text or xlsx."""
 
+    @property
+    def dialect(self) -> Dialect:
+        return Dialect(**self.model_dump(exclude={"file"}))
+
     def cells(self) -> Cells:
-        return read_cells(self.file.file.read(), Dialect(**self.model_dump(exclude={"file"})))
+        return read_cells(self.file.file.read(), self.dialect)
 
 
 TheUpload = Annotated[Upload, File()]
 
 
-class Uploaded(TableSummary):
-    dialect: Dialect
-    """How the file was read. To correct it, upload it again with some of these fields."""
-    sheets: list[str]
+async def reading(request: Request, work: Callable[[], T], content: bytes = b"") -> T:
+    """Do `work` on an uploaded file's `content`, off the event loop. It must pickle.
 
-
-async def reading(request: Request, work: Callable[[], T]) -> T:
-    """Wait for a turn at work that takes much memory, such as reading an upload, and do it off the event loop."""
-    hub: Hub = request.app.state.hub
-    async with request.app.state.readers:
-        return await hub.services.workers.run(work)
+    Reading is plain Python, which in a thread would hold up everyone's frames and controls.
+    """
+    services, asker = request.app.state.hub.services, request.state.quota
+    if len(content) < (SMALL // 10 if is_workbook(content) else SMALL):
+        return await services.workers.run(work, asker=asker)  # type: ignore[no-any-return]
+    async with services.workers.share("files", asker, 1), request.app.state.readers:
+        return await (apart(work) if services.settings.shared else services.workers.run(work))
 
 
 @router.post("", status_code=201)
 async def upload(upload: TheUpload, request: Request, hub: TheHub, visitor: TheVisitor) -> Uploaded:
     """Read a table, for a config's `data.table`. It expires after a day, and a run that uses it keeps a copy."""
-
-    def read() -> Uploaded:
-        cells = upload.cells()
-        table, about = table_of(cells, upload.file.filename or "table"), (cells.dialect, cells.sheets)
-        del cells
-        return Uploaded(**dict(_kept(table, hub, visitor)), dialect=about[0], sheets=about[1])
-
-    return await reading(request, read)
+    await hub.check_room("upload", visitor.quota)
+    content, name = await upload.file.read(), upload.file.filename or "table"
+    table = await reading(
+        request, partial(read_upload, content, upload.dialect, name, visitor.quota), content
+    )
+    await _keep(table, hub, visitor)
+    assert isinstance(table.about, Uploaded)
+    return table.about
 
 
 @router.post("/iris", status_code=201)
-async def upload_iris(request: Request, hub: TheHub, visitor: TheVisitor) -> TableSummary:
+async def upload_iris(hub: TheHub, visitor: TheVisitor) -> TableSummary:
     """Fisher's Iris flowers, as if you had uploaded them."""
-    return await reading(request, lambda: _kept(iris(), hub, visitor))
+    await hub.check_room("upload", visitor.quota)
+    table = await hub.services.workers.run(lambda: packed(iris(), visitor.quota))
+    await _keep(table, hub, visitor)
+    return table.about
 
 
 @router.get("/{id}")
@@ -84,23 +90,14 @@ async def describe(id: str, hub: TheHub) -> TableSummary:
 @router.delete("/{id}", status_code=204)
 async def remove(id: str, hub: TheHub, visitor: TheVisitor) -> None:
     """Only with the cookie of the visitor who uploaded it. Runs keep their copies."""
-    if not (_is_id(id) and await hub.services.workers.store(lambda: _uploads(hub).delete(id, visitor.id))):
+    workers, store = hub.services.workers, hub.services.store
+    if not (is_id(id) and await workers.store(lambda: store.delete(id, "upload", visitor.id), visitor.quota)):
         raise _missing()
 
 
-def _kept(table: Table, hub: Hub, visitor: TheVisitor) -> TableSummary:
-    table = replace(table, owner=visitor.quota)
-    json = orjson.dumps(table.saved())
-    hub.services.workers.storage.submit(_uploads(hub).add, table.id, visitor.id, visitor.quota, json).result()
-    return summary(table)
-
-
-def _uploads(hub: Hub) -> Uploads:
-    return Uploads(hub.services.store.engine)
-
-
-def _is_id(text: str) -> bool:
-    return bool(re.fullmatch(r"[0-9a-f]{32}", text))
+async def _keep(table: Packed, hub: Hub, visitor: TheVisitor) -> None:
+    record = Record(visitor.id, visitor.quota, table.about.id, "upload")
+    await hub.services.workers.store(lambda: hub.services.store.save(record, table.json, {}), visitor.quota)
 
 
 def _missing() -> NotFound:
@@ -110,25 +107,14 @@ def _missing() -> NotFound:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     hub: Hub = app.state.hub
-    workers, uploads = hub.services.workers, _uploads(hub)
 
     def fetch(id: str) -> Table | None:
-        json = workers.storage.submit(uploads.get, id).result()
-        return restored(id, orjson.loads(json)) if json else None
-
-    async def expire() -> None:
-        while True:
-            try:
-                await workers.store(uploads.expire)
-            except SQLAlchemyError as error:
-                log.warning("Old uploads could not be removed: %s", getattr(error, "orig", error))
-            await asyncio.sleep(3600)
+        loaded = hub.services.store.load(id, "upload")
+        return restored(id, orjson.loads(loaded.head)) if loaded else None
 
     app.state.readers = asyncio.Semaphore(AT_ONCE)
     shelves.append(fetch)
-    expiring = asyncio.create_task(expire())
     yield
-    expiring.cancel()
     shelves.remove(fetch)
 
 

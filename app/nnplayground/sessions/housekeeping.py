@@ -9,23 +9,24 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from nnplayground.sessions.hub import Hub
 
-_DAY = 86_400
 _BEAT = 0.2  # seconds
 log = logging.getLogger("nnplayground")
 
 
 async def keep_house(hub: Hub) -> None:
-    await asyncio.gather(_mind_sessions(hub), _every(2, hub, _find_moved), _every(_DAY / 24, hub, _expire))
+    await asyncio.gather(_mind_sessions(hub), _every(2, hub, _find_moved), _every(3600, hub, _expire))
 
 
 async def _mind_sessions(hub: Hub) -> None:
     """Share out the frames, save what trains, and let go of what is idle."""
     settings = hub.services.settings
+    now, worked = time.monotonic(), time.thread_time()
     while True:
-        due = time.monotonic() + _BEAT
+        began, had_worked, due = now, worked, time.monotonic() + _BEAT
         await asyncio.sleep(_BEAT)
-        now, sessions = time.monotonic(), list(hub.sessions.values())
-        hub.services.crowd.review(sum(len(s.viewers) for s in sessions if s.status == "running"), now - due)
+        now, worked, sessions = time.monotonic(), time.thread_time(), list(hub.sessions.values())
+        watching = sum(len(session.viewers) for session in sessions if session.status == "running")
+        hub.services.crowd.review(watching, lag=now - due, busy=(worked - had_worked) / (now - began))
         unsaved = sorted(
             (session for session in sessions if session.unsaved), key=lambda session: session.saved
         )
@@ -54,5 +55,5 @@ async def _find_moved(hub: Hub) -> None:
 
 
 async def _expire(hub: Hub) -> None:
-    before, in_use = time.time() - hub.services.settings.unnamed_days * _DAY, list(hub.sessions)
-    await hub.services.workers.store(lambda: hub.services.store.expire(before, in_use))
+    days, in_use = hub.services.settings.unnamed_days, list(hub.sessions)
+    await hub.services.workers.store(lambda: hub.services.store.expire(days, in_use))

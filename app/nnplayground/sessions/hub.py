@@ -5,14 +5,12 @@ import re
 import time
 from collections.abc import Callable, Collection
 
-import orjson
-
 from nnengine.run import Run
-from nnengine.runfile import restore
 from nnplayground.problems import NotFound, TooMany
+from nnplayground.sessions.saved import restored
 from nnplayground.sessions.session import Services, Session
 from nnplayground.settings import MB
-from nnplayground.store.holders import holders
+from nnplayground.store.quotas import check_room
 from nnplayground.store.runs import Kind, Listed, Loaded, Record
 
 
@@ -27,9 +25,10 @@ class Hub:
         """Unless `keep`, it is a mere visit, and is listed and stored only once something changes."""
         await self.ready.wait()
         self._check_quota(quota)
-        await self.check_stored_quota(owner, "session")
+        await self.check_room("session", quota)
+        asker = quota if self.services.settings.shared else None
         session = Session(
-            self.services, Record(owner, session={"quota": quota}), await self.services.workers.run(make)
+            self.services, Record(owner, quota), await self.services.workers.run(make, asker=asker)
         )
         self._check_quota(quota)
         self._admit(session)
@@ -56,30 +55,29 @@ class Hub:
 
     async def delete(self, session: Session) -> None:
         self.forget(session)
-        await self.services.workers.store(lambda: self.services.store.delete(session.record.id))
+        await session.erase()
 
-    async def listed(self, owner: str, kind: Kind = "session") -> list[Listed]:
-        stored = await self.services.workers.store(lambda: self.services.store.listed(owner, kind))
+    async def listed(self, owner: str) -> list[Listed]:
+        stored = await self.services.workers.store(lambda: self.services.store.listed(owner))
         return [run for run in stored if run.about]  # a mere visit has no summary
 
     async def load(self, id: str, kind: Kind) -> Loaded:
         store = self.services.store
-        found = await self.services.workers.store(lambda: store.load(id, kind) if _is_id(id) else None)
+        found = await self.services.workers.store(lambda: store.load(id, kind) if is_id(id) else None)
         if not found:
             raise _missing(kind)
         return found
 
-    async def check_stored_quota(self, owner: str, kind: Kind) -> None:
-        settings = self.services.settings
-        if settings.shared and len(await self.listed(owner, kind)) >= settings.stored_each_shared:
-            things = "saved runs; delete one under Runs" if kind == "session" else "shared snapshots"
-            raise TooMany(f"You have reached the limit of {settings.stored_each_shared} {things}.")
+    async def check_room(self, kind: Kind, quota: str) -> None:
+        store, settings = self.services.store, self.services.settings
+        if settings.shared:
+            await self.services.workers.store(lambda: check_room(store, settings, kind, quota))
 
     async def let_go_of_moved(self, sessions: Collection[Session]) -> None:
         """Close those that another process has loaded or deleted; their viewers reconnect."""
         if held := {session: session.record.holder for session in sessions if session.record.holder}:
             ids = [session.record.id for session in held]
-            now = await self.services.workers.store(lambda: holders(self.services.store.engine, ids))
+            now = await self.services.workers.store(lambda: self.services.store.holders(ids))
             for session, holder in held.items():
                 if now.get(session.record.id) != holder:
                     self.forget(session)
@@ -142,11 +140,7 @@ class Hub:
         self.sessions[newcomer.record.id] = newcomer
 
 
-def restored(loaded: Loaded) -> Run:
-    return restore(orjson.loads(loaded.head), {key: orjson.loads(part) for key, part in loaded.parts.items()})
-
-
-def _is_id(text: str) -> bool:
+def is_id(text: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{32}", text))
 
 

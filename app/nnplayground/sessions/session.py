@@ -9,7 +9,6 @@ from typing import TypeVar
 from sqlalchemy.exc import SQLAlchemyError
 
 from nnengine.config import PointData, TableData
-from nnengine.edits.patch import in_brief
 from nnengine.run import Run
 from nnengine.runfile import Snapshot
 from nnengine.timeline import POINT
@@ -17,9 +16,10 @@ from nnengine.training.trainer import Goal
 from nnplayground.crowd import Crowd
 from nnplayground.problems import Moved
 from nnplayground.sessions.commands import Pace
+from nnplayground.sessions.saved import summary, write
 from nnplayground.sessions.state import State, Status, describe
 from nnplayground.settings import Settings
-from nnplayground.store.runs import Record, Store, Superseded
+from nnplayground.store.runs import Record, Store
 from nnplayground.workers import Workers
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Session:
         self.receipts: dict[str, Goal | None] = {
             k: g and Goal(*g) for k, g in record.session.get("receipts", [])
         }
-        self.quota: str = record.session["quota"]  # empty if its owner kept no cookie
+        self.quota = record.quota
         self.viewers: set[asyncio.Event] = set()
         self.player: asyncio.Task[None] | None = None
         self.paced = False  # the player is keeping up, and trains once in each frame's time
@@ -135,6 +135,14 @@ class Session:
         self.interrupt()
         self.announce()
 
+    async def erase(self) -> None:
+        """Call it once closed. A save that is under way ends first, or it could bring the run back."""
+        store, record = self.services.store, self.record
+        async with self._saving:
+            await self.services.workers.store(
+                lambda: store.delete(record.id, "session", record.owner), self._asker
+            )
+
     def save_soon(self) -> None:
         if not self._saving.locked():
             self._saver = asyncio.create_task(self.save())
@@ -149,19 +157,13 @@ class Session:
                 self.record.summary = {"about": "", "epoch": 0} if self.visit else summary(self.run)
                 self.size = _size(self.run)
                 receipts = [[key, goal and list(goal)] for key, goal in self.receipts.items()]
-                self.record.session = {
-                    "quota": self.quota,
-                    "pace": self.pace.model_dump(),
-                    "receipts": receipts,
-                }
-            # Everyone's saves share one thread, so a large run is encoded before it joins that queue.
-            await self.services.workers.run(lambda: snapshot.head_json, 20 * self.run.trainer.arrays.nbytes)
-            if self.closed:  # deleted while this waited for its turn
-                return
+                self.record.session = {"pace": self.pace.model_dump(), "receipts": receipts}
             error = None
             try:
-                await self.services.workers.store(lambda: self.services.store.save(self.record, snapshot))
-            except Superseded:
+                await self.services.workers.store(
+                    lambda: write(self.services.store, self.record, snapshot), self._asker
+                )
+            except Moved:
                 self.close()
             except SQLAlchemyError as failure:
                 self.unsaved, error = (
@@ -172,10 +174,6 @@ class Session:
             if error != self.save_error:
                 self.save_error = error
                 self.announce()
-
-
-def summary(run: Run) -> dict[str, object]:
-    return {"about": in_brief(run.config), "epoch": run.epoch}
 
 
 def _size(run: Run) -> int:

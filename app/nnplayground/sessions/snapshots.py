@@ -1,21 +1,22 @@
 """Shared links: a run frozen under a token of its own."""
 
 from nnengine.runfile import Snapshot
-from nnplayground.sessions.hub import Hub, restored
-from nnplayground.sessions.session import Session, summary
+from nnplayground.sessions.hub import Hub
+from nnplayground.sessions.saved import restored, summary, write
+from nnplayground.sessions.session import Session
 from nnplayground.store.runs import Record
 
 
-async def share(hub: Hub, session: Session, owner: str) -> str:
+async def share(hub: Hub, session: Session, owner: str, quota: str) -> str:
     """Sharing a run that has not changed gives the same token again."""
     if session.shared_as is None:
-        await hub.check_stored_quota(owner, "snapshot")
+        await hub.check_room("snapshot", quota)
         snapshot, about, picture = await session.read(
             lambda run: (Snapshot(run), summary(run), session.picture)
         )
         snapshot = await hub.services.workers.run(snapshot.for_others)
-        record = Record(owner, kind="snapshot", name=session.record.name, summary=about)
-        await hub.services.workers.store(lambda: hub.services.store.save(record, snapshot))
+        record = Record(owner, quota, kind="snapshot", name=session.record.name, summary=about)
+        await hub.services.workers.store(lambda: write(hub.services.store, record, snapshot), quota)
         if picture != session.picture:
             return record.id
         session.shared_as = record.id

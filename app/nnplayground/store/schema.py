@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import orjson
 from sqlalchemy import (
     JSON,
     URL,
+    BigInteger,
     Column,
     Connection,
     Double,
@@ -27,31 +29,24 @@ runs = Table(
     "runs",
     metadata,
     Column("id", String(32), primary_key=True),
-    Column("kind", String(8), nullable=False),  # "session", or "snapshot" for a shared link
+    Column("kind", String(8), nullable=False),  # see runs.Kind
     Column("owner", String(32), nullable=False, index=True),
+    Column("quota", String(32), nullable=False, index=True),  # empty if its owner kept no cookie
     Column("holder", String(32), nullable=False),  # only the session that last loaded it may write
     Column("name", String(100)),
     Column("used", Double, nullable=False, index=True),  # Unix time
-    Column("summary", JSON, nullable=False),
-    Column("session", JSON, nullable=False),  # the pace, and the commands already applied
-    Column("head", LargeBinary, nullable=False),  # see nnengine.runfile
+    Column("size", BigInteger, nullable=False, default=0),  # bytes
+    Column("summary", JSON),
+    Column("session", JSON),  # the pace, and the commands already applied
+    # Each part's chunks. Joined, they are JSON: see nnengine.runfile, and for an upload nnengine.tables.table.
+    Column("parts", JSON),
 )
-parts = Table(
-    "parts",
+chunks = Table(
+    "chunks",
     metadata,
     Column("run", String(32), primary_key=True),
-    Column("key", String(64), primary_key=True),
-    Column("json", LargeBinary, nullable=False),
-)
-uploads = Table(
-    "uploads",
-    metadata,
-    Column("id", String(32), primary_key=True),
-    Column("owner", String(32), nullable=False),
-    Column("quota", String(64), nullable=False, index=True),  # whose quota it counts against
-    Column("used", Double, nullable=False, index=True),  # Unix time
-    Column("size", Integer, nullable=False),
-    Column("json", LargeBinary, nullable=False),  # see nnengine.tables.table
+    Column("id", String(16), primary_key=True),
+    Column("bytes", LargeBinary, nullable=False),
 )
 
 # MIGRATIONS[n] takes a database from version n + 1 to n + 2. Append one with any change to the tables above.
@@ -63,7 +58,9 @@ class TooNew(Exception):
 
 
 def connect(url: URL | str) -> Engine:
-    engine = create_engine(url, hide_parameters=True)
+    engine = create_engine(
+        url, hide_parameters=True, json_serializer=lambda value: orjson.dumps(value).decode()
+    )
     if engine.dialect.name == "sqlite":
         event.listen(engine, "connect", _configure_sqlite)
         # A plain BEGIN fails, and does not wait, when it meets another writer.

@@ -17,8 +17,6 @@ from nnplayground.typeset import mathml
 UNACKNOWLEDGED = 2
 SEND_SECONDS = 5  # a peer that takes nothing for one or two such spans is dropped
 _POINTS = {"config": {"data": {"inputs", "targets", "held"}}}
-# For each degree of Crowd.thinning:
-_RESOLUTIONS, _WHOLE_EVERY, _SPREAD_EVERY = (160, 44, 24), (1, 2, 8), (1, 6, 16)
 
 
 class Viewer:
@@ -30,6 +28,7 @@ class Viewer:
         self._revision = self._picture = -1
         self._features: object = None
         self._views: dict[tuple[int, bool, bool], View] = {}
+        self._paid_for = 0.0  # when what has been sent so far fits this viewer's share of the network
         self._informing = asyncio.Lock()
 
     def acknowledge(self) -> None:
@@ -44,12 +43,11 @@ class Viewer:
         self.wake.set()
 
     async def send(self, event: dict[str, Any] | bytes) -> None:
+        message = event if isinstance(event, bytes) else orjson.dumps(event).decode()
+        share = self.session.services.crowd.bytes_each
+        self._paid_for = max(self._paid_for, time.monotonic()) + len(message) / share
         self._sending += 1
-        await (
-            self.socket.send_bytes(event)
-            if isinstance(event, bytes)
-            else self.socket.send_text(orjson.dumps(event).decode())
-        )
+        await self.socket.send({"type": "websocket.send", "bytes" if message is event else "text": message})
         self._sent += 1
 
     async def until_stuck(self) -> None:
@@ -87,11 +85,9 @@ class Viewer:
 
     async def _send_frame(self) -> None:
         session, crowd, running = self.session, self.session.services.crowd, self.session.status == "running"
-        # In a crowd only some frames are whole. The page keeps the rest of the last one.
-        thinning = crowd.thinning if running else min(crowd.thinning, 1)
-        turn = self._frames * running
-        whole, spread = turn % _WHOLE_EVERY[thinning] == 0, turn % _SPREAD_EVERY[thinning] == 0
-        self._framer.view = self._thinned(thinning, whole, spread)
+        detail = crowd.detail(running)
+        whole, spread = self._frames % detail.whole_every == 0, self._frames % detail.spread_every == 0
+        self._framer.view = self._thinned(detail.resolution, whole, spread)
         self._picture, busy = session.picture, 0.0
 
         def make(run: Run) -> bytes:
@@ -107,17 +103,17 @@ class Viewer:
         crowd.frames, crowd.bytes_sent = crowd.frames + 1, crowd.bytes_sent + len(frame)
         await self.send(frame)
         # Frames take at most a third of a run's time, and no more than this viewer's share of the network.
-        rest = max(2 * busy * running, began + len(frame) / crowd.bytes_each - time.monotonic())
+        rest = max(2 * busy * running, self._paid_for - time.monotonic())
         # The player's own ticks pace the frames, unless it is running behind and so announces every slice.
         if not session.paced:
             rest = max(rest, began + crowd.frame_seconds - time.monotonic())
         if rest > 0.002:
             await asyncio.sleep(rest)
 
-    def _thinned(self, thinning: int, whole: bool, spread: bool) -> View:
-        if (key := (thinning, whole, spread)) not in self._views:
+    def _thinned(self, resolution: int, whole: bool, spread: bool) -> View:
+        if (key := (resolution, whole, spread)) not in self._views:
             view = self._view
-            changes = {"resolution": min(view.resolution, _RESOLUTIONS[thinning])}
+            changes = {"resolution": min(view.resolution, resolution)}
             self._views[key] = view.model_copy(
                 update=changes | {"network": view.network and whole, "spread": view.spread and spread}
             )

@@ -1,6 +1,5 @@
 """A table that has been read, the id that stands for it in a config, and its stored form."""
 
-import base64
 import hashlib
 import re
 from collections.abc import Callable, Collection
@@ -14,10 +13,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 import orjson
 from numpy.typing import NDArray
-from pydantic import Base64Bytes, BaseModel, Field, FiniteFloat, TypeAdapter
+from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter
 
 from nnengine import limits
 from nnengine.errors import Refused, choices, shown, validated
+from nnengine.packing import Packed, packed
 from nnengine.tables.cells import key
 
 Array = NDArray[Any]
@@ -90,14 +90,14 @@ class Table:
         return Table(self.name, columns, self.lines, notes, salt)
 
     def saved(self) -> dict[str, Any]:
-        return self._described(lambda array: base64.b64encode(array.data).decode())
+        return self._described(packed)
 
     def _described(self, text: Callable[[Array], str]) -> dict[str, Any]:
-        def packed(array: Array) -> dict[str, str]:
+        def typed(array: Array) -> dict[str, str]:
             return {"type": array.dtype.str, "bytes": text(array)}
 
-        columns = [vars(column) | {"values": packed(column.values)} for column in self.columns]
-        own = {"name": self.name, "notes": self.notes, "salt": self.salt, "lines": packed(self.lines)}
+        columns = [vars(column) | {"values": typed(column.values)} for column in self.columns]
+        own = {"name": self.name, "notes": self.notes, "salt": self.salt, "lines": typed(self.lines)}
         return {"version": 1, **own, "owner": self.owner, "columns": columns}
 
 
@@ -131,9 +131,9 @@ class TableId(str):
         return _live.setdefault(str(self), table)
 
 
-class _Packed(BaseModel):
+class _Typed(BaseModel):
     type: Literal["|i1", "<i2", "<i4", "<f4", "<f8"]
-    bytes: Base64Bytes
+    bytes: Packed
 
     def array(self) -> Array:
         kind = np.dtype(self.type)
@@ -143,7 +143,7 @@ class _Packed(BaseModel):
 class _SavedColumn(BaseModel):
     name: Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
     kind: Literal["number", "text"]
-    values: _Packed
+    values: _Typed
     labels: tuple[str, ...]
     distinct: Annotated[int, Field(ge=0, le=limits.ROWS)]
     bad: Annotated[int, Field(ge=0, le=limits.ROWS)]
@@ -162,7 +162,7 @@ class _Saved(BaseModel):
     notes: tuple[str, ...]
     salt: str
     owner: str
-    lines: _Packed
+    lines: _Typed
     columns: list[_SavedColumn] = Field(min_length=1, max_length=limits.COLUMNS)
 
 

@@ -1,0 +1,37 @@
+"""Frame rate and detail on a simulated server, whose event loop takes a fixed time over each frame."""
+
+import pytest
+
+from nnplayground.crowd import Crowd
+from nnplayground.settings import Settings
+
+
+def settled(viewers, frame_seconds, crowd=None):
+    crowd = crowd or Crowd(Settings(for_class=True))
+    for _ in range(200):
+        busy = viewers * frame_seconds / crowd.frame_seconds
+        crowd.review(viewers, lag=0.1 * (busy > 1), busy=min(busy, 1))
+    return crowd
+
+
+@pytest.mark.parametrize(
+    ("viewers", "frame_seconds", "least", "most"),
+    [
+        (1, 0.01, 60, 60),
+        (10, 4e-4, 60, 60),
+        (30, 4e-4, 30, 50),
+        (30, 1e-3, 15, 20),
+        (200, 4e-4, 10, 11),
+        (200, 1e-3, 3, 6),
+    ],
+)
+def test_the_frame_rate_leaves_time_for_controls(viewers, frame_seconds, least, most):
+    assert least <= round(1 / settled(viewers, frame_seconds).frame_seconds, 6) <= most
+
+
+def test_rate_and_detail_return_when_the_room_empties():
+    crowd = settled(200, 1e-3)
+    assert crowd.detail(running=True).resolution < crowd.detail(running=False).resolution < 64
+    assert crowd.detail(running=False).whole_every == 1
+    settled(2, 1e-3, crowd)
+    assert (crowd.frame_seconds, crowd.detail(running=True)) == (1 / 60, (160, 1, 1))
