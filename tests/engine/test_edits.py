@@ -92,6 +92,17 @@ def test_a_smooth_layer_goes_in_keeping_the_answers(activation, position):
     assert run.metrics().train_accuracy >= 0.98
 
 
+@pytest.mark.parametrize(
+    ("data", "activation", "rate", "position"),
+    [("xor", "gelu", 0.03, 1), ("xor", "gelu", 0.03, 2), ("circle", "sigmoid", 0.3, 2)],
+)
+def test_training_goes_on_calmly_after_a_smooth_layer_goes_in(data, activation, rate, position):
+    layers = [{"units": units, "activation": activation} for units in (4, 2)]
+    run = Run(data={"name": data}, layers=layers, training={"learning_rate": rate}).train(300)
+    run.edit({"op": "insert_layer", "layer": position})
+    assert min(run.train(1).metrics().train_accuracy for _ in range(10)) > 0.9
+
+
 @pytest.mark.parametrize("position", [0, 1, 2])
 def test_a_linear_layer_comes_out_exactly(position):
     run = trained(*["linear" if n == position else "tanh" for n in range(3)])

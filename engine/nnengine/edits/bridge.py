@@ -12,11 +12,13 @@ from nnengine.compiler import Matrix, Vector
 from nnengine.formula.activation import activation_at
 from nnengine.network.layout import by_unit
 from nnengine.probe import Probe
+from nnengine.registries.activations import Activation
 from nnengine.setup import Setup, spread_over
 
-# How far z may stray from a smooth activation's straightest point. Less would keep the function better, but
-# the layer above would need such large weights that the next few updates wreck it.
-_REACH = 1.2
+# How much a smooth activation's slope may vary over the range in use; tanh's does so from -1.2 to 1.2. Less would
+# keep the function better, but the layer above would need such large weights that the next few updates wreck it.
+_BEND, _REACH = 0.45, 1.2
+_PAST_THE_KNEE = 0.5  # from here up, a smooth rectifier is nearly the identity
 
 
 class Sample:
@@ -52,22 +54,27 @@ def pass_through(probe: Probe, l: int, sample: Sample, inputs: int | None) -> in
     if activation.piecewise_linear:  # each of these is the identity above 0
         lowest = (directions @ A).min(axis=1)
         shift = -1.25 * np.minimum(lowest, 0) if activation.name not in ("linear", "maxout") else 0 * lowest
+    elif activation.rectifier:
+        shift = _PAST_THE_KNEE - (directions @ on_data).min(axis=1)
     else:
-        z = directions @ on_data
-        gain = _REACH / np.maximum(np.ptp(z, axis=1) / 2, _REACH)
-        directions, shift = gain[:, None] * directions, _straightest(probe.setup, l) - gain * z.mean(axis=1)
+        z, (centre, reach) = directions @ on_data, _straightest(activation)
+        gain = reach / np.maximum(np.ptp(z, axis=1) / 2, _REACH)
+        directions, shift = gain[:, None] * directions, centre - gain * z.mean(axis=1)
     carriers = len(directions)
     W[:carriers] = 0
     W[:carriers, :, : len(A)], b[:carriers] = directions[:, None], shift[:, None]
     return carriers
 
 
-def _straightest(setup: Setup, l: int) -> float:
-    def bend(centre: float) -> float:
-        slopes = activation_at(setup.activations[l], centre + np.linspace(-_REACH, _REACH, 9))[1]
-        return float((slopes.std() + 0.02) / (abs(slopes.mean()) + 1e-9))
+def _straightest(activation: Activation) -> tuple[float, float]:
+    """The middle of its straightest stretch, and how far that reaches each way."""
 
-    return min((0.0, 0.7, -0.7, 1.5, -1.5), key=bend)
+    def bend(centre: float, reach: float = _REACH) -> float:
+        slopes = activation_at(activation, centre + np.linspace(-reach, reach, 9))[1]
+        return float((slopes.std() + 0.02 / reach) / (abs(slopes.mean()) + 1e-9))
+
+    centre = min((0.0, 0.7, -0.7, 1.5, -1.5), key=bend)
+    return centre, 2 * _REACH if bend(centre, 2 * _REACH) <= _BEND else _REACH
 
 
 def refit(probe: Probe, l: int, sample: Sample, inputs: int | None, wanted: Matrix) -> None:
