@@ -13,6 +13,7 @@ from nnplayground.assets import static_files
 from nnplayground.crowd import Crowd
 from nnplayground.guard import Guard
 from nnplayground.preparing import prepare
+from nnplayground.reference import describe
 from nnplayground.routes import routers
 from nnplayground.routes.errors import handle_errors
 from nnplayground.sessions.housekeeping import keep_house
@@ -52,6 +53,7 @@ def create_app(settings: Settings, database: Engine) -> FastAPI:
     app.state.hub = hub
     app.add_middleware(Guard, settings=settings)
     handle_errors(app)
+    describe(app)
     for router in routers():
         app.include_router(router)
     app.mount("/static", static_files())

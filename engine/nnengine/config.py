@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from nnengine import limits
+from nnengine.errors import unknown_field
 from nnengine.formula.activation import activation_named
 from nnengine.registries.activations import ACTIVATIONS
 from nnengine.registries.datasets import DATASETS
@@ -65,9 +66,12 @@ class Model(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_numpy(cls, given: Any) -> Any:
+    def _known_and_plain(cls, given: Any) -> Any:
+        """An unknown field is told the known ones, and NumPy's values become Python's."""
         if not isinstance(given, dict):
             return given
+        if unknown := [name for name in given if name not in cls.__pydantic_fields__]:
+            raise unknown_field(str(unknown[0]), cls.__pydantic_fields__)
         return {k: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for k, v in given.items()}
 
 
@@ -155,6 +159,15 @@ class PointData(OwnData):
     """Left out, x1, x2, ..."""
     target_name: Name = "y"
     held: Held = Held()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_numpys_targets(cls, given: Any) -> Any:
+        """A comparison's result, or a column, as in `y = X[:, :1] > 0`."""
+        if not isinstance(given, dict) or not isinstance(targets := given.get("targets"), np.ndarray):
+            return given
+        targets = targets[:, 0] if targets.shape[1:] == (1,) else targets
+        return given | {"targets": targets.astype(int) if targets.dtype == bool else targets}
 
 
 def _table_id(given: Any, check: ValidatorFunctionWrapHandler) -> TableId:

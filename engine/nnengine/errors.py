@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import PydanticCustomError
 
 T = TypeVar("T")
 
@@ -49,6 +50,14 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
     return " ".join(_sentence(error) + "." for error in causes[:3])
 
 
+def unknown_field(name: str, known: Iterable[str]) -> PydanticCustomError:
+    """For a validator to raise. Pydantic's own complaint does not know the way out."""
+    printable = name[:80].encode(errors="replace").decode()
+    return PydanticCustomError(
+        "unknown_field", "Unknown", {"name": printable, "way_out": choices(name, known)}
+    )
+
+
 def choices(word: str, known: Iterable[str]) -> str:
     """The way out of an unknown name: its nearest neighbour, or the list."""
     names = list(known)
@@ -79,6 +88,8 @@ def _sentence(error: Mapping[str, Any]) -> str:
         return f"{field or 'The body'} is missing"
     if kind == "extra_forbidden":
         return f"{field} is not a known field"
+    if kind == "unknown_field":
+        return f"{field and field + '.'}{context['name']} is not a known field; {context['way_out']}"
     if kind == "too_long":
         return f"{field} has {len(error['input']):,} items; the limit is {context['max_length']:,}"
     if kind == "too_short":

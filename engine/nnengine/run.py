@@ -54,7 +54,9 @@ class Run(Reading):
         return run
 
     def __repr__(self) -> str:
-        return f"<Run: {in_brief(self.config)}, epoch {self.epoch:,}>"
+        return (
+            f"<Run: {in_brief(self.config)}, epoch {self.epoch:,}{', diverged' * (self.halt == 'diverged')}>"
+        )
 
     @property
     def message(self) -> str | None:

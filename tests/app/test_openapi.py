@@ -22,3 +22,18 @@ def test_schemathesis_finds_no_server_error(own_server, tmp_path):
     ]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900, check=False)
     assert result.returncode == 0, result.stdout[-6000:]
+
+
+def test_the_reference_opens_with_sessions_and_says_what_each_route_does(client, server):
+    schema = client.get(f"{server.url}/openapi.json").json()
+    tags = {tag for methods in schema["paths"].values() for each in methods.values() for tag in each["tags"]}
+    assert schema["tags"][0]["name"] == "Sessions"
+    assert {tag["name"] for tag in schema["tags"]} == tags
+    assert schema["paths"]["/api/sessions"]["post"]["summary"] == "Start a session"
+
+
+def test_a_wrong_method_or_field_is_told_the_right_ones(client):
+    refused = client.put(Session(client).path)
+    assert (refused.status_code, refused.headers["Allow"]) == (405, "GET, PATCH, DELETE")
+    refused = client.post("/sessions", json={"training": {"optimiser": "adam"}})
+    assert refused.json()["detail"] == "training.optimiser is not a known field; the nearest is optimizer."

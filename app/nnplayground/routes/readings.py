@@ -40,6 +40,7 @@ class Outputs(Result):
 
 @router.get("/weights", response_model=Weights)
 async def weights(session: TheSession) -> Response:
+    """Each layer's W and b, the output layer last."""
     return await session.read(lambda run: arrays_as_json(run.weights()))
 
 
@@ -51,11 +52,16 @@ async def gradients(session: TheSession) -> Response:
 
 @router.post("/predict", response_model=Outputs)
 async def predict(session: TheSession, inputs: Inputs) -> Response:
+    """The network's answer for each row.
+
+    With two classes it is the probability of the second; with more, of each. The state's `network.classes` names them.
+    """
     return await session.read(lambda run: arrays_as_json({"outputs": run.predict(inputs)}))
 
 
 @router.get("/history")
 async def history(session: TheSession) -> Curves:
+    """The losses and accuracies through the training."""
     return await session.read(Run.history)
 
 
@@ -63,6 +69,7 @@ async def history(session: TheSession) -> Curves:
 async def get_boundary(
     session: TheSession, wanted: TheSlice, resolution: Annotated[int, Query(ge=2, le=200)] = 50
 ) -> Boundary:
+    """The outputs on a grid over the plot."""
     return await session.read(lambda run: boundary(run, resolution, wanted))
 
 
