@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, picture, session_of
+from tests.browser.driving import button, epoch, session_of
 from tests.exported import module_of
 from tests.server import Session, eventually
 
@@ -20,6 +20,12 @@ _SEND = """([type, text, name = "birds.csv"]) => {
   else data.items.add(new File([text], name));
   const init = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
   document.body.dispatchEvent(type === "paste" ? new ClipboardEvent(type, init) : new DragEvent(type, init));
+}"""
+
+_CORNERS = """async () => {
+  const winner = (await import("./static/js/main.js")).store.frame.arrays.winner.data;
+  const side = Math.sqrt(winner.length);
+  return [0, side - 1, winner.length - side, winner.length - 1].map((n) => winner[n]);
 }"""
 
 
@@ -48,7 +54,10 @@ def test_a_dropped_table_is_previewed_and_trains_under_its_own_names(page, clien
 
     page.reload()
     button(page, "Your data").click()
-    page.get_by_role("checkbox", name="wing").uncheck()
+    expect(page.locator("#table-inputs")).to_have_text(f"Inputs: {TAG}, wing")
+    button(page, "Untick all").click()
+    page.get_by_role("checkbox", name=TAG).check()
+    expect(page.locator("#table-inputs")).to_have_text(f"Inputs: {TAG}")
     button(page, "Use this table").click()
     eventually(lambda: session.get()["config"]["data"]["inputs"] == [TAG])
 
@@ -63,16 +72,25 @@ def test_pasted_cells_that_are_ambiguous_can_be_settled(visit):
     expect(page.locator("#table-status")).to_contain_text("3 rows")
 
 
-def test_iris_is_one_click_and_its_slices_follow_the_controls(page):
+def test_iris_is_one_click_and_its_slices_follow_the_controls(page, client):
     button(page, "Iris").click()
     expect(page.locator("#data-notes")).to_contain_text("Fisher")
     expect(page.locator("#slice-fields label")).to_have_text(["sepal_length", "sepal_width"])
     page.locator("#output").get_by_label("Upward").select_option("sepal_width")
     expect(page.locator("#slice-fields label")).to_have_text(["sepal_length", "petal_width"])
-    page.wait_for_timeout(300)
-    before = picture(page)
-    page.locator("#slice-fields").get_by_label("petal_width").press("End")
-    eventually(lambda: picture(page) != before)
+    slider, scores = page.locator("#slice-fields").get_by_label("petal_width"), []
+    session = session_of(page, client)
+    session.train(100)
+    for key, end in (("End", "max"), ("Home", "min")):
+        slider.press(key)
+        wanted = json.dumps({"axes": [2, 1], "at": {3: float(slider.get_attribute(end))}})
+        scores.append(
+            np.argmax(session.get("/boundary", slice=wanted, resolution=2)["outputs"], axis=2)
+            .ravel()
+            .tolist()
+        )
+        eventually(lambda: page.evaluate(_CORNERS) == scores[-1])
+    assert scores[0] != scores[1]
     page.get_by_label("Kind of view").select_option("components")
     expect(page.locator("#slice-about")).to_contain_text("vary most")
     expect(page.locator("#slice-fields label")).to_have_count(0)
@@ -117,3 +135,13 @@ def test_in_instant_mode_a_table_arrives_trained(page):
     button(page, "Iris").click()
     expect(page.locator("#data-notes")).to_contain_text("Fisher")
     expect(page.get_by_test_id("epoch")).to_have_text("1,000")
+
+
+def test_a_playing_run_plays_on_with_a_new_table(page):
+    button(page, "Play").click()
+    expect(button(page, "Pause")).to_be_visible()
+    button(page, "Iris").click()
+    expect(page.locator("#data-notes")).to_contain_text("Fisher")
+    expect(button(page, "Pause")).to_be_visible()
+    reached = epoch(page)
+    eventually(lambda: epoch(page) > reached)

@@ -10,9 +10,13 @@ _PIXEL = """async ([x, y]) => {
   return [corner.x + plot.axes.x(x), corner.y + plot.axes.y(y)];
 }"""
 
+# The plot makes room for the tools: one frame to be resized, and one to be drawn.
+_LAID_OUT = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
+
 
 def stroke(page, *places):
-    page.wait_for_timeout(100)  # the plot makes room for the tools
+    expect(page.get_by_role("toolbar", name="Painting")).to_be_visible()
+    page.evaluate(_LAID_OUT)
     first, *rest = (page.evaluate(_PIXEL, place) for place in places)
     page.mouse.move(*first)
     page.mouse.down()

@@ -10,7 +10,7 @@ import pytest
 from nnengine import Refused, Run, boundary, iris, read_table
 from nnengine.example import Example
 from nnengine.runfile import dumps, loads
-from nnengine.views.plane import Slice
+from nnengine.views.plane import Slice, plane
 from nnengine.views.scene import scene
 
 
@@ -122,6 +122,11 @@ def test_a_wrong_row_to_predict_says_why(row, cause):
         Run(data={"table": shop()}).predict([row])
 
 
+def test_targets_may_be_a_numpy_column_of_booleans():
+    X = np.array([[-1.0], [2.0], [3.0], [-4.0]])
+    assert Run(data={"inputs": X, "targets": X > 0}).config.data.targets == (0, 1, 1, 0)
+
+
 def test_an_example_takes_a_label_as_predict_does():
     run = Run(data={"table": shop()})
     assert Example(input=[5e-4, "Genf"]).found(run.setup).input.tolist() == [5e-4, 0, 1]
@@ -138,6 +143,15 @@ def test_a_slice_shows_the_networks_answer_at_the_chosen_values():
     seen = boundary(run, 3, Slice(axes=(3, 0), at={1: 2.5, 2: 6.0}))
     assert seen.titles == ["petal_width", "sepal_length"]
     assert seen.outputs[2][0] == pytest.approx(run.predict([[seen.x2[2], 2.5, 6.0, seen.x1[0]]])[0])
+
+
+def test_along_a_plotted_label_the_slice_goes_from_another_label_to_it():
+    dataset = Run(data={"table": shop()}).setup.dataset
+    for label, ends in ((1, [[0, 1], [1, 0]]), (2, [[1, 0], [0, 1]])):
+        over = plane(dataset, Slice(axes=(0, label)))
+        inputs = over.lift(np.array([[5e-4, 0], [5e-4, 1]]))
+        assert inputs[:, 1:].tolist() == ends
+        assert over.project(inputs).tolist() == [[5e-4, 0], [5e-4, 1]]
 
 
 def test_the_principal_components_of_iris():

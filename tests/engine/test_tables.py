@@ -163,6 +163,12 @@ def test_a_total_is_skipped_wherever_its_label_is_but_a_label_is_not():
     assert contents("x,grade\n1,poor\n3,good\n2,average\n")["x"] == [1, 3, 2]
 
 
+def test_a_guess_about_the_encoding_is_never_silent():
+    data = "цена,вес\n1,2\n".encode("cp1251")
+    assert "set the encoding" in read_table(data).notes[0]
+    assert read_table(data, encoding="cp1251").notes == read_table(b"a,b\n1,2\n").notes == ()
+
+
 def test_a_serial_number_is_no_input_and_a_count_is():
     rows = "".join(f"{2026000 + n * n},{n % 4},{n % 2}\n" for n in range(30))
     columns = read_table(f"Student no.,Sibling no.,Passed\n{rows}".encode()).columns

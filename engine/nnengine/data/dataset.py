@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -71,13 +72,11 @@ class Dataset:
     @cached_property
     def typical(self) -> Array:
         """The centre, but with each text input at its commonest label."""
-        parts = np.split(self.centre, np.cumsum([len(field.names) for field in self.fields])[:-1])
-        return np.concatenate(
-            [
-                np.eye(len(part))[part.argmax()] if field.labels else part
-                for field, part in zip(self.fields, parts, strict=True)
-            ]
-        )
+        typical = self.centre.copy()
+        for field, places in zip(self.fields, self.places, strict=True):
+            if field.labels:
+                typical[places] = np.eye(len(places))[self.centre[places].argmax()]
+        return typical
 
     @cached_property
     def target_range(self) -> tuple[float, float]:
@@ -106,6 +105,12 @@ class Dataset:
     @property
     def fields(self) -> tuple[InputField, ...]:
         return self.named_fields or tuple(map(InputField, self.variables))
+
+    @cached_property
+    def places(self) -> list[list[int]]:
+        """Each field's columns of `inputs`."""
+        columns = count()
+        return [[next(columns) for _ in field.names] for field in self.fields]
 
     @property
     def names(self) -> list[str]:

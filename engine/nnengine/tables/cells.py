@@ -56,6 +56,7 @@ def read_cells(data: bytes, dialect: Dialect) -> Cells:
     if len(data) > limits.TABLE_BYTES:
         raise Refused(f"The file is over {limits.TABLE_BYTES >> 20} MB, which is the limit.")
     sheets: list[str] = []
+    is_guessed = dialect.encoding is None
     if is_workbook(data):
         records, dialect, sheets = read_workbook(data, dialect)
     else:
@@ -72,6 +73,10 @@ def read_cells(data: bytes, dialect: Dialect) -> Cells:
     columns = body.gather(chain((record for record in sample if record[0] >= top.first), records))
     kept = [n for n, name in enumerate(top.names) if name.strip() or columns[n].strip("\0 \t")]
     notes = [f"{remark}: {rows_named(lines)}." for remark, lines in body.remarks.items()]
+    if is_guessed and dialect.encoding == "cp1252":
+        notes.append(
+            "Read as Windows Western, since it is not UTF-8. If letters look wrong, set the encoding."
+        )
     if len(sheets) > 1:
         notes.append(f"The workbook has {len(sheets)} sheets; this is {dialect.sheet}.")
     names = [tidy(top.names[n]) for n in kept]

@@ -61,7 +61,15 @@ def plane(dataset: Dataset, wanted: Slice | None = None) -> Plane:
         origin[n : n + 1] = value
     origin[axes] = 0
     directions, names = np.eye(width)[axes], dataset.names
-    return Plane(origin, directions, directions.T, dataset.bounds[axes], [names[n] for n in axes], axes)
+    readers = directions.T.copy()
+    # A row has one label, so where a plotted label comes on, the commonest of its rivals goes off.
+    for places in dataset.places:
+        rivals = [n for n in places if n not in axes]
+        if 0 < len(rivals) < len(places):
+            rival = max(rivals, key=lambda n: dataset.centre[n])
+            origin[rivals] = np.equal(rivals, rival)
+            directions[np.isin(axes, places), rival] = -1
+    return Plane(origin, directions, readers, dataset.bounds[axes], [names[n] for n in axes], axes)
 
 
 def _principal(dataset: Dataset) -> Plane:

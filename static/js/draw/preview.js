@@ -1,6 +1,6 @@
 /** A table's first rows, under a tick box for each column that can be an input. */
 /** @import { Column, Table } from "../data-types.js" */
-import { find, make } from "./dom.js";
+import { find, make, say } from "./dom.js";
 import { counted, whole } from "./format.js";
 
 /**
@@ -10,6 +10,9 @@ import { counted, whole } from "./format.js";
 export function drawPreview(frame, table, target, inputs) {
   const rows = table.columns[0].first.map(() => make("tr"));
   const head = make("tr");
+  // In words too, since a wide table's last ticks are out of sight.
+  const list = () =>
+    say(find("#table-inputs"), `Inputs: ${ticked(table, target, inputs).join(", ") || "none"}`);
   for (const column of table.columns) {
     const tick = make("input", { type: "checkbox", disabled: !column.usable || column.name === target });
     tick.checked = inputs.has(column.name) && !tick.disabled;
@@ -27,12 +30,19 @@ export function drawPreview(frame, table, target, inputs) {
     tick.onchange = () => {
       inputs[tick.checked ? "add" : "delete"](column.name);
       mark();
+      list();
     };
     mark();
     for (const [n, row] of [head, ...rows].entries()) row.append(cells[n]);
   }
   find("thead", HTMLElement, frame).replaceChildren(head);
   find("tbody", HTMLElement, frame).replaceChildren(...rows);
+  list();
+}
+
+/** The inputs, in the table's order. @param {Table} table @param {string} target @param {Set<string>} inputs */
+export function ticked(table, target, inputs) {
+  return table.columns.map(({ name }) => name).filter((name) => inputs.has(name) && name !== target);
 }
 
 /** @param {Column} column @param {string} target */

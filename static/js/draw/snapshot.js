@@ -5,8 +5,9 @@ import { findAll } from "./dom.js";
 import { colour } from "./palette.js";
 
 const WIDTH = 2000; // pixels, about
+const SQUEEZE = 1.25; // how much narrower letters may be drawn
 const CONTROLS =
-  ".check, .tools, .timeline, .unseen, .js-plotly-plot, [role=tab], #slice-x, #slice-y, option, textarea";
+  ".check, .tools, .inputs .foot, .timeline, .unseen, .js-plotly-plot, [role=tab], #slice-x, #slice-y, option, textarea";
 
 /** @param {HTMLElement} panel @returns {Promise<Blob | null>} */
 export async function snapshot(panel) {
@@ -17,6 +18,7 @@ export async function snapshot(panel) {
   const context = /** @type {CanvasRenderingContext2D} */ (picture.getContext("2d"));
   context.fillStyle = colour("surface");
   context.fillRect(0, 0, picture.width, picture.height);
+  context.strokeStyle = colour("muted");
   context.setTransform(scale, 0, 0, scale, -scale * frame.x, -scale * frame.y);
 
   const layers = findAll("canvas, .js-plotly-plot", HTMLElement, panel).filter(isShown);
@@ -24,9 +26,12 @@ export async function snapshot(panel) {
   await sharpened(findAll("canvas", HTMLCanvasElement, panel), scale, () => {
     for (const [n, layer] of layers.entries()) {
       const { x, y, width, height } = layer.getBoundingClientRect();
+      context.globalAlpha = Number(getComputedStyle(layer).opacity);
       context.drawImage(images[n], x, y, width, height);
+      if (layer.matches(".tile")) context.strokeRect(x, y, width, height);
     }
   });
+  context.globalAlpha = 1;
   drawKeys(context, panel);
   drawWords(context, panel);
   return new Promise((resolve) => picture.toBlob(resolve));
@@ -70,6 +75,12 @@ function drawKeys(context, panel) {
   }
 }
 
+/** As much of a text that overflows its box as can be squeezed in. @param {string} text @param {Element} box */
+function fitted(text, { clientWidth, scrollWidth }) {
+  const room = Math.floor((SQUEEZE * text.length * clientWidth) / scrollWidth);
+  return room < text.length ? `${text.slice(0, room - 1)}…` : text;
+}
+
 /** Word by word, each where the browser laid it out. @param {CanvasRenderingContext2D} context @param {HTMLElement} panel */
 function drawWords(context, panel) {
   /** @param {string} text @param {Element} element @param {DOMRect} box */
@@ -90,6 +101,10 @@ function drawWords(context, panel) {
   while (texts.nextNode()) {
     const { parentElement: parent, nodeValue } = texts.currentNode;
     if (!parent || parent.closest(CONTROLS) || !isShown(parent)) continue;
+    if (parent.scrollWidth > parent.clientWidth && getComputedStyle(parent).textOverflow === "ellipsis") {
+      write(fitted(nodeValue ?? "", parent), parent, parent.getBoundingClientRect());
+      continue;
+    }
     for (const word of nodeValue?.matchAll(/\S+/g) ?? []) {
       range.setStart(texts.currentNode, word.index);
       range.setEnd(texts.currentNode, word.index + word[0].length);

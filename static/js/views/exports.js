@@ -37,6 +37,11 @@ export function mountExports(store) {
   table.onchange = () => {
     const body = new FormData();
     body.set("file", table.files?.[0] ?? "");
+    // New rows come from where the training table did, so what was corrected for it holds for them.
+    for (const name of ["decimal", "encoding"]) {
+      const { value } = find(`#table-${name}`, HTMLSelectElement);
+      if (value) body.set(name, value);
+    }
     table.value = "";
     busy(table.parentElement ?? table, () => download("export/predictions", { method: "POST", body }));
   };

@@ -22,6 +22,7 @@ export function mountPaint(store) {
   const tools = findAll("[data-tool]", HTMLButtonElement, bar);
   /** @type {{stroke: Stroke, gesture: string}[]} The last is the one being drawn. */
   const strokes = [];
+  const about = toggle.title;
   let sending = false;
 
   /** One edit at a time; what is drawn meanwhile goes into the next. */
@@ -98,6 +99,9 @@ export function mountPaint(store) {
     if (plot.tool && !scene.paintable) plot.use(null);
     if (plot.tool === "curve" && !isCurve(scene)) plot.use("add");
     toggle.disabled = !scene.paintable;
+    toggle.title = scene.paintable
+      ? about
+      : "Painting needs one or two inputs, both numbers, and at most 5,000 points.";
     toggle.ariaPressed = String(plot.tool !== null);
     bar.hidden = !plot.tool;
     plot.canvas.tabIndex = plot.tool ? 0 : -1;

@@ -48,8 +48,7 @@ export function mountSlice(store) {
   });
 }
 
-const SLICE =
-  "The colours are for the values below. Each point has its own, so it can be right on the wrong colour.";
+const SLICE = "The colours hold the other inputs at these values. The points keep their own.";
 const COMPONENTS =
   "The plot is the plane through the mean in which the inputs vary most. Points are projected onto it.";
 

@@ -5,7 +5,7 @@ import { call } from "../api.js";
 import { patch } from "../commands.js";
 import { find, findAll, make, say, whenChanged } from "../draw/dom.js";
 import { counted } from "../draw/format.js";
-import { drawPreview } from "../draw/preview.js";
+import { drawPreview, ticked } from "../draw/preview.js";
 
 const LARGEST = 20 * 2 ** 20;
 const NOTES_SHOWN = 2; // in the Data panel, where more would push its controls away
@@ -29,6 +29,7 @@ export function mountTable(store) {
   /** @type {Set<string>} */
   let inputs = new Set();
   let attempts = 0;
+  const draw = () => table && drawPreview(preview, table, target.value, inputs);
 
   /** @param {Table | null} read */
   function show(read) {
@@ -47,7 +48,7 @@ export function mountTable(store) {
     target.value = read.target ?? "";
     task.value = "";
     find("#table-notes").replaceChildren(...items(read.notes));
-    drawPreview(preview, read, target.value, inputs);
+    draw();
   }
 
   async function upload() {
@@ -90,13 +91,19 @@ export function mountTable(store) {
   }
 
   /** @param {object} data */
-  function start(data) {
-    const config = { data, features: null };
-    return store.instant ? patch(store, config) : store.send({ type: "reset", config });
+  async function start(data) {
+    const [config, wasPlaying] = [{ data, features: null }, store.state?.playing];
+    if (store.instant) return patch(store, config);
+    await store.send({ type: "reset", config });
+    if (wasPlaying) await store.send({ type: "play" });
   }
 
   dialect.onchange = upload;
-  target.onchange = () => table && drawPreview(preview, table, target.value, inputs);
+  target.onchange = draw;
+  find("#table-untick").onclick = () => {
+    inputs.clear();
+    draw();
+  };
   chooser.onchange = () => {
     if (chooser.files?.[0]) take(chooser.files[0]);
     chooser.value = "";
@@ -107,9 +114,7 @@ export function mountTable(store) {
   };
   choice.onsubmit = async (event) => {
     event.preventDefault();
-    const names = table?.columns
-      .map(({ name }) => name)
-      .filter((name) => inputs.has(name) && name !== target.value);
+    const names = table && ticked(table, target.value, inputs);
     if (!names?.length) return say(mistake, "Tick at least one column as an input.");
     try {
       await start({ table: table?.id, inputs: names, target: target.value, task: task.value || null });
@@ -128,7 +133,7 @@ export function mountTable(store) {
     }
     inputs = new Set(data.inputs);
     [target.value, task.value] = [data.target, data.task ?? ""];
-    if (table) drawPreview(preview, table, target.value, inputs);
+    draw();
   });
   find("#iris").onclick = async () => {
     const iris = await call("POST", "tables/iris").catch(store.complain);
