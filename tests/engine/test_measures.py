@@ -51,7 +51,8 @@ def test_every_measure_is_a_number_or_null_on_any_run(data, layers):
         ("train_accuracy", 0.99996, "99.9%"),
         ("epochs", 5000.0, "5,000"),
         ("train_loss", 0.123456, "0.123"),
-        ("train_loss", 2.56e-9, "2.6e-9"),
+        ("train_loss", 2.56e-9, "2.6e−9"),
+        ("learned_leak", -1.074, "−1.07"),
         ("test_loss", None, "–"),
     ],
 )

@@ -47,9 +47,15 @@ class Measure:
             return "–"
         if self.share:
             return f"{min(round(100 * value, 1), 99.9) if value < 1 else 100:g}%"
+        if value < 0:
+            return f"−{self.written(-value)}"
         if value == round(value) or 1000 <= abs(value) < 1e6:
             return f"{value:,.0f}" if abs(value) < 1e9 else f"{value:.2g}"
-        return f"{value:.3g}" if 1e-4 <= abs(value) < 1000 else f"{value:.1e}".replace("e-0", "e-")
+        return (
+            f"{value:.3g}"
+            if 1e-4 <= abs(value) < 1000
+            else f"{value:.1e}".replace("e-0", "e-").replace("-", "−")
+        )
 
 
 def _metric(name: str) -> Rule:
