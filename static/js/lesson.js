@@ -35,9 +35,17 @@ function showStep(step) {
 function goTo(step) {
   showStep(step);
   find("h3", HTMLElement, panel.articles[step]).focus({ preventScroll: true });
-  find("#lesson").scrollTo(0, 0);
-  scrollTo(0, 0);
-  stage.begin(step).catch(store.complain);
+  toTheTop();
+  stage.begin(step).then(stayAtTheTop).catch(store.complain);
+}
+
+function toTheTop() {
+  for (const scroller of [find("#lesson"), find("main"), window]) scroller.scrollTo(0, 0);
+}
+
+/** An editor scrolls itself into view in the frame after it opens. On a phone that would skip the text. */
+function stayAtTheTop() {
+  if (scripts[stage.step].select) store.soon(() => store.soon(toTheTop));
 }
 
 stage.onCheck = (step, check) => {
@@ -69,7 +77,7 @@ store.open = (id) => {
 store.watch(["state"], () => {
   if (!store.state || store.state.id === session) return;
   session = store.state.id;
-  stage.resume(stage.step).catch(store.complain);
+  stage.resume(stage.step).then(stayAtTheTop).catch(store.complain);
   for (const [step, stop] of panel.stops.entries()) stop.onclick = () => goTo(step);
   find("#next-step").onclick = () => goTo(stage.step + 1);
   find("#again").onclick = () => {
