@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from nnengine import Run
 from nnengine.sweeps.experiment import Experiment
 from nnengine.sweeps.measures import MEASURES
 from nnplayground.lessons import load_lessons
+from nnplayground.lessons.checks import check
 from nnplayground.lessons.claims import verdict
 from nnplayground.lessons.format import DEEDS, Block, Front
 from nnplayground.playground_page import control_names, view_names
+from nnplayground.sessions import commands
+from nnplayground.typeset import mathml
 from tests.server import Session, ok
 
 LESSONS = load_lessons(None)
@@ -28,6 +32,51 @@ def test_a_claim_holds_as_often_as_it_says_on_seeds_that_the_lesson_does_not_use
     found = verdict(step.block.claim, Experiment(**sweep).run())
     assert found.seeds == 20
     assert found.held in HOLDS[step.block.claim.holds], found
+
+
+@pytest.mark.parametrize("name", [name for name, step in STEPS.items() if step.script.solution])
+def test_a_solution_does_not_depend_on_how_the_machine_rounds(name):
+    step = STEPS[name]
+    assert [check(step, solved(step, 1 + n * 1e-9)).done for n in (1, 2, 3)] == [True] * 3
+
+
+def solved(step, nudge):
+    """The step's script in Python, with every weight multiplied by `nudge` before training."""
+    run = Run()
+    for command in [*step.script.start, *step.script.solution]:
+        match command:
+            case commands.Reset():
+                run.reset(command.config)
+            case commands.SetWeights():
+                run.set_weights(command.weights)
+            case commands.Patch():
+                run.change(command.config, fresh=True)
+            case commands.ApplyEdit():
+                run.edit(command.edit, fresh=True)
+            case commands.Train():
+                run.trainer.theta[:] *= nudge
+                run.train(command.length.epochs)
+    return run
+
+
+def test_a_run_that_trained_under_another_setting_first_does_not_count(client):
+    script = ok(client.get("/lessons/dying-relus/steps"))[2]
+    session = Session(client, script["start"][1]["config"])
+    session.train(1)
+    session.patch(init={"bias": 0.1})
+    late = session.get("/lessons/dying-relus/steps/2")
+    assert (late["done"], late["needs_reset"]) == (False, True)
+    session.post("/reset")
+    session.train(1)
+    assert session.get("/lessons/dying-relus/steps/2")["done"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "spaces"),
+    [(r"y \log a", ["0.17em", "0.17em"]), (r"= \max(0, z)", ["0", "0"]), ("|x|", ["0"] * 4)],
+)
+def test_functions_and_bars_are_spaced_as_in_tex(latex, spaces):
+    assert re.findall(r'[lr]space="(.*?)"', mathml(latex)) == spaces
 
 
 def test_every_row_of_the_curriculum_has_a_lesson(client, outside):

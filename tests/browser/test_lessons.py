@@ -103,13 +103,40 @@ def test_a_run_that_ends_without_doing_the_step_is_told_what_is_missing(visit):
     page.wait_for_selector(SET_UP)
     expect(page.locator(".needed:visible")).to_have_count(0)
     button(page, "Play").click()
-    expect(page.locator(".needed:visible li:not(.met)").first).to_have_text("Start zero")
+    expect(page.locator(".needed:visible li:not(.met)").first).to_have_text("Start: zero")
     expect(outcome(page)).to_be_hidden()
+
+
+def test_a_setting_made_after_playing_gets_a_run_of_its_own(visit):
+    page = visit("lessons?lesson=symmetry", ready=SET_UP)
+    button(page, "Part 2").click()
+    page.wait_for_selector(SET_UP)
+    button(page, "Play").click()
+    expect(page.locator(".not-yet:visible")).to_have_count(1)
+    page.get_by_label("Weights", exact=True).select_option("zero")
+    expect(page.get_by_test_id("epoch")).to_have_text("0")
+    button(page, "Play").click()
+    expect(outcome(page)).to_contain_text("the accuracy is 50%")
+
+
+@pytest.mark.parametrize(("id", "part", "layers"), [("vanishing-gradients", 3, 6), ("depth", 3, 9)])
+def test_a_deep_network_fits_beside_its_lesson_on_a_laptop(visit, id, part, layers):
+    page = visit(f"lessons?lesson={id}", ready=SET_UP, size=(1280, 720))
+    button(page, f"Part {part}").click()
+    expect(page.locator(".column")).to_have_count(layers + 2)
+    for box in ("#network .scroller", "main"):
+        page.wait_for_function(
+            "box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight",
+            arg=page.query_selector(box),
+        )
 
 
 def test_xor_is_solved_by_typing_the_weight(visit):
     page = visit("lessons?lesson=xor", ready=SET_UP, size=(390, 844))
     button(page, "Part 2").click()
+    page.wait_for_selector(SET_UP)
+    expect(page.get_by_label("From unit 2", exact=True)).to_be_visible()
+    expect(page.get_by_role("heading", name="Finish it by hand")).to_be_in_viewport()
     type_in(page, "From unit 2", "-2")
     expect(outcome(page)).to_contain_text("The loss is 0.")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
@@ -118,6 +145,7 @@ def test_xor_is_solved_by_typing_the_weight(visit):
 def test_a_claim_runs_on_20_seeds_and_its_runs_open_in_the_lesson(visit, client):
     page = visit("lessons?lesson=symmetry", ready=SET_UP)
     button(page, "Part 3").click()
+    page.wait_for_selector(SET_UP)
     button(page, "Do it for me").click()
     button(page, "Try it on 20 seeds").click()
     expect(page.locator("#held")).to_have_text("It held on 20 of 20 seeds.")

@@ -23,7 +23,7 @@ export function mountClaims(store, lesson, scripts, stage) {
     if (turn !== asked || !seeds) return;
     say(find("#held"), `It held on ${held} of ${counted(seeds, "seed")}.`);
     /** @param {{expected: string, held: number}} tally */
-    const item = (tally) => make("li", {}, `${tally.expected}, on ${tally.held}`);
+    const item = (tally) => make("li", {}, `${tally.expected}, on ${counted(tally.held, "seed")}`);
     find("#tallies").replaceChildren(...tallies.map(item));
   };
 

@@ -59,7 +59,8 @@ export class Panel {
   showConditions(step, { done, conditions }, stopped) {
     const article = this.articles[step];
     const fellShort = stopped && !done;
-    find(".needed", HTMLElement, article).hidden = !fellShort && Boolean(article.querySelector(".predict"));
+    const secret = Boolean(article.querySelector(".predict")) && !fellShort;
+    find(".needed", HTMLElement, article).hidden = done || secret;
     find(".not-yet", HTMLElement, article).hidden = !fellShort;
     const items = conditions.map(({ words, met, now }) =>
       make("li", { className: met ? "met" : "" }, capitalised(words), now ? ` (now ${now})` : ""),

@@ -2,6 +2,7 @@
 /** @import { Store } from "../store.js" */
 /** @import { Command } from "../types.js" */
 import { call } from "../api.js";
+import { tell } from "../commands.js";
 import { find, whenChanged } from "../draw/dom.js";
 import { forTheTab } from "../remembered.js";
 
@@ -19,6 +20,7 @@ import { forTheTab } from "../remembered.js";
 /**
  * @typedef {object} Check
  * @property {boolean} done
+ * @property {boolean} needs_reset
  * @property {{words: string, met: boolean, now: string | null}[]} conditions
  * @property {Record<string, string>} figures
  */
@@ -97,6 +99,11 @@ export class Stage {
     this.#checkSoon();
   }
 
+  async #reset() {
+    this.#store.set({ notice: "Back to epoch 0, to give this setting a fair trial." });
+    await tell(this.#store, { type: "reset" });
+  }
+
   async #checkSoon() {
     this.#due = true;
     if (this.#checking) return;
@@ -111,6 +118,7 @@ export class Stage {
       if (check && turn === this.#turn) {
         this.#watching = !check.done;
         this.onCheck(this.step, check);
+        if (check.needs_reset) await this.#reset();
       }
       await new Promise((resolve) => setTimeout(resolve, REST));
     }
