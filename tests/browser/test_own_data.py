@@ -75,8 +75,8 @@ def test_pasted_cells_that_are_ambiguous_can_be_settled(visit):
 def test_iris_is_one_click_and_its_slices_follow_the_controls(page, client):
     button(page, "Iris").click()
     expect(page.locator("#data-notes")).to_contain_text("Fisher")
-    expect(page.locator("#slice-fields label")).to_have_text(["sepal_length", "sepal_width"])
-    page.locator("#output").get_by_label("Upward").select_option("sepal_width")
+    expect(page.locator("#slice-fields label")).to_have_text(["petal_length", "petal_width"])
+    page.locator("#output").get_by_label("Across").select_option("petal_length")
     expect(page.locator("#slice-fields label")).to_have_text(["sepal_length", "petal_width"])
     slider, scores = page.locator("#slice-fields").get_by_label("petal_width"), []
     session = session_of(page, client)

@@ -134,10 +134,6 @@ def test_an_example_takes_a_label_as_predict_does():
         Example(input=[5e-4, "Rom"]).found(run.setup)
 
 
-def test_the_first_plane_shown_is_the_one_that_says_most():
-    assert boundary(Run(data={"table": iris()}), 2).titles == ["petal_length", "petal_width"]
-
-
 def test_a_slice_shows_the_networks_answer_at_the_chosen_values():
     run = Run(data={"table": iris()}).train(20)
     seen = boundary(run, 3, Slice(axes=(3, 0), at={1: 2.5, 2: 6.0}))

@@ -88,15 +88,9 @@ class Dataset:
 
     @cached_property
     def plotted(self) -> list[int]:
-        """The inputs to plot unless others are chosen: of those with many values, the two that say most."""
-        if self.inputs.shape[1] <= 2:
-            return list(range(self.inputs.shape[1]))
-        rows = slice(None, None, len(self.inputs) // 1000 + 1)
-        x = Scaling.fitted(self.inputs[rows]).apply(self.inputs[rows])
-        y = np.eye(len(self.classes))[self.targets[rows]] if self.classes else self.targets[rows, None]
-        correlation = np.square(x.T @ Scaling.fitted(y).apply(y)).sum(axis=1)
-        variety = [min(len(np.unique(column)), 10) for column in x.T]
-        return sorted(np.lexsort([-correlation, np.negative(variety)])[:2].tolist())
+        """The inputs to plot unless others are chosen: the first two that take many values."""
+        variety = [min(len(np.unique(column)), 10) for column in self.inputs[self.train[:200]].T]
+        return sorted(np.argsort(np.negative(variety), kind="stable")[:2].tolist())
 
     @property
     def variables(self) -> list[str]:

@@ -23,7 +23,7 @@ class Slice(Model):
     """Which plane to show of more than two inputs. They count from 0, and those that do not exist are ignored."""
 
     axes: tuple[Position, Position] | None = None
-    """The inputs to plot. Left out, the two with many values that correlate most with the target."""
+    """The inputs to plot. Left out, the first two that take many values."""
     at: dict[Annotated[int, Field(ge=0, lt=limits.INPUTS)], Number] = Field(default_factory=dict)
     """Values of the other inputs. Left out, their means; for text, its commonest label."""
     components: Flag = False
