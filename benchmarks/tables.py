@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import orjson
 import psutil
 
 from tests.server import Server, Session, ok
@@ -111,6 +112,12 @@ def exports(folder):
         row("fork", lambda: client.post(f"{session.path}/fork"))
         for name in ("numpy", "pytorch", "onnx", "history", "png", "gif", "json"):
             row(f"export {name}", lambda name=name: client.get(f"{session.path}/export/{name}"))
+        rows = orjson.dumps({"inputs": RNG.normal(size=(200_000, 10)).round(4).tolist()})
+        as_json = {"Content-Type": "application/json"}
+        row(
+            "predict as many rows",
+            lambda: client.post(f"{session.path}/predict", content=rows, headers=as_json),
+        )
         row("predict it all", lambda: client.post(f"{session.path}/export/predictions", files={"file": data}))
 
 

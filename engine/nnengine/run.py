@@ -53,6 +53,12 @@ class Run(Reading):
         run._become(setup, present)
         return run
 
+    @classmethod
+    def at(cls, moment: Moment, like: Setup | None = None) -> Self:
+        """A run with no past. It takes over whatever `like` has already worked out."""
+        setup = like if like and like.config is moment.config else prepare(moment.config, like)
+        return cls.resumed(setup, Timeline([moment]), History(), moment)
+
     def __repr__(self) -> str:
         return (
             f"<Run: {in_brief(self.config)}, epoch {self.epoch:,}{', diverged' * (self.halt == 'diverged')}>"

@@ -58,6 +58,17 @@ def test_the_server_never_imports_onnx_which_would_stall_it(own_server):
     assert "onnx" not in imported
 
 
+def test_a_shared_server_answers_a_large_table_in_another_process(own_server):
+    server = own_server(host="127.0.0.1", for_class=True, secret="open-sesame-1")
+    with server.client(headers={"Authorization": f"Bearer open-sesame-1.{'a' * 32}"}) as client:
+        session = Session(client, {"data": {"table": ok(client.post("/tables/iris"))["id"]}})
+        session.train(3)
+        session.post("/edits", op="mute", layer=0, unit=1)
+        (expected,) = session.post("/predict", inputs=[[5, 3, 4, 1]])["outputs"]
+        answered = client.post(f"{session.path}/export/predictions", files={"file": b"5,3,4,1\n" * 30_000})
+        assert list(map(float, answered.text.splitlines()[-1].split(",")[5:8])) == pytest.approx(expected)
+
+
 def test_on_a_shared_server_copied_commands_act_as_the_visitor(own_server):
     server = own_server(host="127.0.0.1", for_class=True, secret="open-sesame-1")
     with server.client(headers={"Authorization": f"Bearer open-sesame-1.{'a' * 32}"}) as client:

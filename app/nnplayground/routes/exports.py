@@ -11,8 +11,8 @@ from nnengine.export.formats import FORMATS
 from nnengine.export.graph import onnx_model
 from nnengine.export.onnx_file import Writer
 from nnengine.export.pictures import gif, png
-from nnengine.export.sheets import predictions_csv
 from nnengine.run import Run
+from nnplayground.answering import Answering
 from nnplayground.recipes import curl_commands, python_commands
 from nnplayground.routes.given import TheHub, TheSession, TheVisitor, session_router
 from nnplayground.routes.library import credentials
@@ -51,16 +51,14 @@ for _name in FORMATS:
 
 @router.get("/export/onnx", summary="Download network.onnx")
 async def export_onnx(session: TheSession, request: Request) -> Response:
-    run = await session.read(Run.fork)
-    content = await reading(request, lambda: onnx_model(run, request.app.state.onnx_writer))
-    return _download(content, FORMATS["onnx"].file_name, FORMATS["onnx"].media_type)
+    return await _made("onnx", session, lambda run: onnx_model(run, request.app.state.onnx_writer))
 
 
 @router.post("/export/predictions")
 async def predictions(session: TheSession, upload: TheUpload, request: Request) -> Response:
     """Send a table that has the inputs' columns, and get it back as CSV with the network's answers."""
-    run = await session.read(Run.fork)
-    answered = await reading(request, lambda: predictions_csv(run, upload.cells()))
+    run, content = await session.read(Run.fork), await upload.file.read()
+    answered = await reading(request, Answering(run, content, upload.dialect), content)
     return _download(answered, "predictions.csv", "text/csv")
 
 

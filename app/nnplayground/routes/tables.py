@@ -10,7 +10,6 @@ import orjson
 from fastapi import FastAPI, File, Request, UploadFile
 
 from nnengine.errors import Refused
-from nnengine.tables.cells import Cells, read_cells
 from nnengine.tables.dialect import Dialect
 from nnengine.tables.reader import iris
 from nnengine.tables.summary import TableSummary, summary
@@ -38,14 +37,11 @@ class Upload(Dialect):
     def dialect(self) -> Dialect:
         return Dialect(**self.model_dump(exclude={"file"}))
 
-    def cells(self) -> Cells:
-        return read_cells(self.file.file.read(), self.dialect)
-
 
 TheUpload = Annotated[Upload, File()]
 
 
-async def reading(request: Request, work: Callable[[], T], content: bytes = b"") -> T:
+async def reading(request: Request, work: Callable[[], T], content: bytes) -> T:
     """Do `work` on an uploaded file's `content`, off the event loop. It must pickle.
 
     Reading is plain Python, which in a thread would hold up everyone's frames and controls.

@@ -11,11 +11,9 @@ from nnengine.data.dataset import Dataset
 from nnengine.export import colours
 from nnengine.export.chart import SIZE, Chart, write
 from nnengine.export.lettering import legible
-from nnengine.history import History
 from nnengine.results import Curves
 from nnengine.run import Run
-from nnengine.setup import Setup, prepare, spread_over
-from nnengine.timeline import Timeline
+from nnengine.setup import Setup, spread_over
 from nnengine.views.plane import Slice, grid, plane
 
 FRAMES = 40
@@ -52,10 +50,9 @@ def gif(run: Run, wanted: Slice | None = None) -> bytes:
 
 def _past(run: Run) -> Iterator[Run]:
     moments = [moment for moment in run.timeline.moments if moment.clock.step < run.step]
-    setup = run.setup
+    past = run
     for n in spread_over(np.arange(len(moments)), FRAMES - 1):
-        setup = setup if moments[n].config is setup.config else prepare(moments[n].config, setup)
-        yield Run.resumed(setup, Timeline([moments[n]]), History(), moments[n])
+        yield (past := Run.at(moments[n], past.setup))
     yield run
 
 
