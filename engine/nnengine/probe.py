@@ -9,7 +9,7 @@ from nnengine.network.masks import Mask, voice
 from nnengine.network.passes import LEARN, SCORE, sweep
 from nnengine.setup import Setup
 
-_NO_PICKS, _NOTHING = np.arange(0), np.zeros((0, 0))
+_NO_PICKS, _NO_GRADIENT, _NOTHING = np.arange(0), np.zeros(0), np.zeros((0, 0))
 
 
 class Probe:
@@ -25,7 +25,7 @@ class Probe:
         With targets Y it also goes backward, and the derivatives are those of the mean loss.
         """
         seen = np.empty((len(picks), len(X)))
-        work, gradient = (0, self.net.gradient) if Y is None else (SCORE | LEARN, self._blank())
+        work, gradient = (0, _NO_GRADIENT) if Y is None else (SCORE | LEARN, self._blank())
         targets = _NOTHING if Y is None else np.ascontiguousarray(Y)
         sweep(self.net, np.ascontiguousarray(X), targets, np.arange(len(X)), work, gradient, picks, seen)
         return seen
@@ -36,9 +36,7 @@ class Probe:
 
     def score(self, rows: Indices) -> tuple[float, float]:
         """The mean loss and the accuracy on some of the data; NaN for no rows."""
-        return sweep(
-            self.net, self.setup.X, self.setup.Y, rows, SCORE, self.net.gradient, _NO_PICKS, _NOTHING
-        )
+        return sweep(self.net, self.setup.X, self.setup.Y, rows, SCORE, _NO_GRADIENT, _NO_PICKS, _NOTHING)
 
     def gradient(self, X: Matrix, Y: Matrix, rows: Indices) -> tuple[float, Vector]:
         """The mean loss on some rows, and its gradient, laid out like theta."""

@@ -17,8 +17,9 @@ from nnengine.network.layout import Layout
 from nnengine.registries.activations import Activation
 from nnengine.registries.heads import HEADS, Head
 
-# Curves and live views measure at most this many rows of a set, or as many as cost WATCH_BUDGET products.
-WATCHED_ROWS = 600
+# Curves and live views measure a small set whole. Of a larger one they take a sample: at least WATCHED_ROWS, and as
+# many as cost WATCH_BUDGET products.
+SMALL_SET, WATCHED_ROWS = 1000, 512
 WATCH_BUDGET = 1_000_000
 
 
@@ -50,7 +51,11 @@ class Setup:
         return self.layout.size + int(((20 + 10 * layers["instructions"]) * layers["rows"]).sum())
 
     def watched(self, rows: Indices) -> Indices:
-        return spread_over(rows, max(WATCHED_ROWS, WATCH_BUDGET // self.cost))
+        return (
+            rows
+            if len(rows) <= SMALL_SET
+            else spread_over(rows, max(WATCHED_ROWS, WATCH_BUDGET // self.cost))
+        )
 
     def encode(self, targets: Array) -> Matrix:
         return _encoded(targets, self.dataset, self.head)

@@ -200,3 +200,11 @@ def test_a_formulas_derivative_is_worked_out(client):
     curve = ok(client.get("/activation", params={"name": "z^3"}))
     assert curve["derivative"] == r"3 \, {z}^{2}"
     assert (curve["z"][-1], curve["a"][-1], curve["slope"][-1]) == (4, 64, 48)
+
+
+def test_the_answer_to_a_change_repeats_few_points_but_not_many(client):
+    for rows, repeated in ((4, True), (1000, False)):
+        points = {"inputs": [[n, -n] for n in range(rows)], "targets": [n % 2 for n in range(rows)]}
+        session = Session(client, {"data": points})
+        assert ("inputs" in session.train(1)["config"]["data"]) == repeated
+        assert session.get()["config"]["data"]["inputs"] == points["inputs"]

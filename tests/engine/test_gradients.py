@@ -93,6 +93,22 @@ def test_any_size_agrees_with_plain_numpy(widths, rows):
     d1 = d2 @ W2 * (1 - A1**2)
     expected = [{"W": d.T @ A, "b": d.sum(axis=0)} for d, A in ((d1, X), (d2, A1), (d3, A2))]
     np.testing.assert_allclose(flat(run.gradients()), flat(expected), atol=1e-13)
-    before = flat(run.weights())
+    after = flat(run.weights()) - 0.5 * flat(expected)
     run.change({"training": {"batch_size": None, "learning_rate": 0.5}}).train(steps=1)
-    np.testing.assert_allclose(flat(run.weights()), before - 0.5 * flat(expected), atol=1e-13)
+    np.testing.assert_allclose(flat(run.weights()), after, atol=1e-13)
+    # The same rows as the first of two batches, which plain descent adds straight to the weights.
+    twice = data | {"inputs": np.vstack([X, X]), "targets": np.tile(y, 2)}
+    training = {"batch_size": rows, "learning_rate": 0.5, "shuffle": False}
+    run.reset({"data": twice, "training": training}).train(steps=1)
+    np.testing.assert_allclose(flat(run.weights()), after, atol=1e-13)
+
+
+@pytest.mark.parametrize("activation", [*ACTIVATIONS, *FORMULAS])
+def test_an_update_in_place_follows_the_gradient(activation):
+    """Training writes over values that the gradient, which finite differences have checked, keeps."""
+    X = np.random.default_rng(0).normal(size=(11, 2))
+    data = {"inputs": np.vstack([X, X]), "targets": [n % 2 for n in range(11)] * 2, "test_fraction": 0}
+    layers = [{"units": units, "activation": activation} for units in (9, 21, 3)]
+    run = Run(data=data, layers=layers, training={"batch_size": 11, "shuffle": False}, init={"bias": 0.1})
+    expected = flat(run.weights()) - 0.03 * flat(run.gradients())
+    np.testing.assert_allclose(flat(run.train(steps=1).weights()), expected, atol=1e-14)

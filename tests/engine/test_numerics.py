@@ -94,12 +94,13 @@ def test_losses_are_right_when_confidently_wrong(head):
     assert np.isfinite(flat(run.gradients())).all()
 
 
-def test_the_same_source_runs_without_the_compiler():
+@pytest.mark.parametrize(("units", "batch"), [(5, 10), (13, 1), (27, 1), (100, 100)])
+def test_the_same_source_runs_without_the_compiler(units, batch):
     activations = ["tanh", "maxout", "prelu", "z*sigmoid(z)"]
     config = {
-        "data": {"name": "blobs", "samples": 40},
-        "layers": [{"units": 5, "activation": name, "dropout": 0.1} for name in activations],
-        "training": {"optimizer": "adam", "l1": 0.001},
+        "data": {"name": "blobs", "samples": max(2 * batch, 20)},
+        "layers": [{"units": units, "activation": name, "dropout": 0.1} for name in activations],
+        "training": {"optimizer": "adam", "l1": 0.001, "batch_size": batch},
     }
     script = f"from nnengine import Run; print(Run({config}).train(2).metrics().model_dump_json())"
     plain = subprocess.check_output(

@@ -7,6 +7,7 @@ import pytest
 
 from nnengine import Comparison, Refused, Run, load, runfile, save
 from nnengine.registries.activations import ACTIVATIONS
+from nnengine.registries.heads import HEADS
 from nnengine.registries.optimizers import OPTIMIZERS
 from tests.engine.flat import same_weights
 
@@ -166,3 +167,12 @@ def test_a_damaged_file_is_refused(damage, message):
     damage(document)
     with pytest.raises(Refused, match=message):
         runfile.loads(json.dumps(document))
+
+
+@pytest.mark.parametrize("head", HEADS, ids=lambda head: f"{head.activation}-{head.loss}")
+def test_a_whole_set_batch_replays_bit_for_bit_though_only_the_first_time_is_measured(head):
+    config = {"training": {"batch_size": None}, "output": {"activation": head.activation, "loss": head.loss}}
+    run = Run(config).train(90)
+    losses, shorter = run.history().train_loss, Run(config).train(77)
+    assert same_weights(run.rewind(77), shorter)
+    assert losses[77] == shorter.metrics().train_loss

@@ -25,6 +25,8 @@ from nnplayground.sessions.state import State, Stopped
 
 Gone = Callable[[], Awaitable[bool]]  # has the caller hung up?
 _RECEIPTS = 100
+_UNWATCHED_TURN = 0.025  # seconds; a trip to the pool for each slice would cost a twentieth of the speed
+_REPEATED = 2000  # numbers in a config's points, beyond which repeating them would outweigh a short call
 
 
 async def obey(session: Session, command: Command, gone: Gone | None = None) -> Stopped | None:
@@ -43,6 +45,7 @@ async def obey(session: Session, command: Command, gone: Gone | None = None) -> 
 
 async def reply(session: Session, stopped: Stopped | None) -> State:
     state = await session.state()
+    state.with_points = session.run.setup.dataset.inputs.size + len(session.run.setup.X) <= _REPEATED
     messages = {
         "time_limit": f"Stopped after {session.services.settings.train_seconds:g} s; call again to go on.",
         "interrupted": "Another command interrupted it.",
@@ -148,7 +151,13 @@ async def _in_slices(
     deadline = time.monotonic() + session.services.settings.train_seconds
 
     def unless_interrupted(run: Run) -> bool:
-        return session.interruptions != interruptions or work(run)
+        turn_ends = time.monotonic() + _UNWATCHED_TURN
+        while session.interruptions == interruptions:
+            if not work(run):
+                return False
+            if session.viewers or time.monotonic() > turn_ends:
+                break
+        return True
 
     while await session.slice(unless_interrupted):
         if session.interruptions != interruptions or (gone and await gone()):

@@ -1,9 +1,12 @@
 """A session as clients see it."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field, field_serializer
+from pydantic.json_schema import SkipJsonSchema
 
 from nnengine import links
-from nnengine.config import Config
+from nnengine.config import Config, PointData
 from nnengine.results import Metrics, Result, Span
 from nnengine.run import Run
 from nnengine.training.advice import safer_rate
@@ -47,6 +50,7 @@ class State(Result):
     epoch: int
     step: int
     config: Config
+    """The answer to a change leaves out `data.inputs` and `data.targets` if they hold over 2,000 numbers."""
     metrics: Metrics
     stopped: Stopped | None
     """Why training ended before it was done."""
@@ -61,6 +65,12 @@ class State(Result):
     timeline: Span
     link: str
     """The settings, as the fragment of the page's address."""
+    with_points: SkipJsonSchema[bool] = Field(True, exclude=True)
+
+    @field_serializer("config")
+    def _config(self, config: Config) -> dict[str, Any]:
+        left_out = isinstance(config.data, PointData) and not self.with_points
+        return config.model_dump(exclude={"data": {"inputs", "targets", "held"}} if left_out else None)
 
 
 def describe(run: Run, watched: bool) -> dict[str, object]:

@@ -7,7 +7,6 @@ from typing import Any
 import orjson
 from fastapi import WebSocket
 
-from nnengine.config import PointData
 from nnengine.run import Run
 from nnengine.views.scene import scene
 from nnplayground.sessions.session import Session
@@ -16,7 +15,6 @@ from nnplayground.typeset import mathml
 
 UNACKNOWLEDGED = 2
 SEND_SECONDS = 5  # a peer that takes nothing for one or two such spans is dropped
-_POINTS = {"config": {"data": {"inputs", "targets", "held"}}}
 
 
 class Viewer:
@@ -68,8 +66,8 @@ class Viewer:
             if self._features is not session.run.setup.features:
                 await self.send(await session.read(self._scene))
             state = await session.state(watched=True)
-            unsent = _POINTS if isinstance(state.config.data, PointData) else None
-            await self.send({"type": "state", **state.model_dump(exclude=unsent)})
+            state.with_points = False  # the scene has them
+            await self.send({"type": "state", **state.model_dump()})
 
     async def keep_up(self) -> None:
         """Return when the session closes."""

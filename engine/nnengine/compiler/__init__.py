@@ -4,19 +4,12 @@ A kernel walks a matrix in strips of a few examples, `for e in strips(Z): A[i, e
 Under NUMBA_DISABLE_JIT=1 a strip is a slice and that line is plain NumPy.
 """
 
+from nnengine.compiler.blas import add_product
 from nnengine.compiler.elementary import normal_cdf
 from nnengine.compiler.jit import entry_point, is_cached, kernel, library_call, subroutine, switch
 from nnengine.compiler.lanes import LANES, STRIP, Lanes, by_precision, filled
-from nnengine.compiler.memory import (
-    Indices,
-    Matrix,
-    Vector,
-    aligned_zeros,
-    covering_strips,
-    matrix_at,
-    strips,
-    vector_at,
-)
+from nnengine.compiler.memory import Indices, Matrix, Vector, aligned_zeros, matrix_at, vector_at
+from nnengine.compiler.strips import picked, ragged_strips, strips
 
 __all__ = [
     "LANES",
@@ -25,9 +18,9 @@ __all__ = [
     "Lanes",
     "Matrix",
     "Vector",
+    "add_product",
     "aligned_zeros",
     "by_precision",
-    "covering_strips",
     "entry_point",
     "filled",
     "is_cached",
@@ -35,6 +28,8 @@ __all__ = [
     "library_call",
     "matrix_at",
     "normal_cdf",
+    "picked",
+    "ragged_strips",
     "strips",
     "subroutine",
     "switch",

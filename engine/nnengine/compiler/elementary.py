@@ -78,6 +78,9 @@ define(_two_to, 1, _emit_two_to)
 define(_exponent, 1, _emit_exponent)
 
 _exp_series = _polynomial([1 / math.factorial(n) for n in range(2, 14)], single=6)
+# Lambert's continued fraction for tanh, to six levels.
+_tanh_odd = _polynomial([1, 1260 / 10395, 21 / 10395], single=3)
+_tanh_even = _polynomial([1, 4725 / 10395, 210 / 10395, 1 / 10395], single=3)
 _atanh_series = _polynomial([1 / n for n in range(3, 23, 2)], single=4)
 _sin_series = _polynomial([(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 11)], single=6)
 
@@ -115,8 +118,12 @@ def _expm1(x: Lanes) -> Lanes:
 
 @_compiles(np.tanh)
 def _tanh(x: Lanes) -> Lanes:
-    e = np.expm1(x + x)  # not exp(2x) - 1, which cancels near 0
-    return e / (e + 2.0)
+    """x = t + k ln(2) / 2 with t small, tanh(t) = odd / even, and tanh(k ln(2) / 2) = (2^k - 1) / (2^k + 1)."""
+    x = np.minimum(np.maximum(x, -20.0), 20.0)
+    k = np.rint(x * (2 / math.log(2)))
+    t, s = x - k * (math.log(2) / 2), _two_to(k)
+    odd, even = t * _tanh_odd(t * t), _tanh_even(t * t)
+    return ((s - 1.0) * even + (s + 1.0) * odd) / ((s + 1.0) * even + (s - 1.0) * odd)
 
 
 @_compiles(np.log)

@@ -26,6 +26,10 @@ class _Part(JITCodeLibrary):
     """
 
     def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                # Most loops run a few times, and unrolling them makes a small network a third slower.
+                function.add_function_attribute("optsize")
         self._shared_module = self._final_module.clone()
         for shared, own in zip(self._shared_module.functions, self._final_module.functions, strict=True):
             if not own.is_declaration:

@@ -9,21 +9,23 @@ from nnengine.network.products import correlate, multiply
 
 
 @kernel
-def backward(net: Net, examples: int, width: int, dropout_key: int) -> None:
-    """dW[l] = dZ[l] A[l-1].T;  dA[l-1] = W[l].T dZ[l];  dZ[l-1] = dA[l-1] * g'(Z[l-1])."""
+def backward(net: Net, examples: int, width: int, dropout_key: int, total: Vector) -> None:
+    """dA[l-1] = W[l].T dZ[l];  dZ[l-1] = dA[l-1] * g'(Z[l-1]);  dW[l] = dZ[l] A[l-1].T.
+
+    The gradient is added to `total`. That may be theta itself: each parameter is used before it is added to.
+    """
     for l in range(len(net.layers) - 1, -1, -1):
-        v, d = values(net, net.layers[l], width), parameters(net.layers[l], net.gradient)
+        v, d = values(net, net.layers[l], width), parameters(net.layers[l], total)
+        if l > 0:
+            layer = net.layers[l - 1]
+            under = values(net, layer, width)
+            multiply(parameters(net.layers[l], net.theta).W.T, v.dZ, None, under.dA, examples, net.spare)
+            if is_masked(net, layer, dropout_key):
+                _mask(under)
+            _through_activation(layer["pieces"], under)
+            _leak_gradient(under, parameters(layer, total).alpha)
         correlate(v.dZ, v.below, d.W, examples, net.spare)
         _sum_rows(v.dZ, d.b)
-        if l == 0:
-            break
-        layer = net.layers[l - 1]
-        under = values(net, layer, width)
-        multiply(parameters(net.layers[l], net.theta).W.T, v.dZ, None, under.dA, examples, net.spare)
-        if is_masked(net, layer, dropout_key):
-            _mask(under)
-        _through_activation(layer["pieces"], under)
-        _leak_gradient(under, parameters(layer, net.gradient).alpha)
 
 
 @kernel
@@ -32,7 +34,7 @@ def _sum_rows(dZ: Matrix, db: Vector) -> None:
         total = filled(dZ[0, next(strips(dZ))], 0.0)
         for e in strips(dZ):
             total = total + dZ[i, e]
-        db[i] = np.sum(total)
+        db[i] += np.sum(total)
 
 
 @kernel
@@ -58,4 +60,4 @@ def _leak_gradient(v: Values, dalpha: Vector) -> None:
         total = filled(v.Z[0, next(strips(v.Z))], 0.0)
         for e in strips(v.Z):
             total = total + v.dA[i, e] * np.minimum(v.Z[i, e], 0.0)
-        dalpha[i] = np.sum(total)
+        dalpha[i] += np.sum(total)

@@ -100,8 +100,7 @@ def answer(code: int, normalised: int, Y: Matrix, share: Vector, with_loss: bool
             log_sum = np.log(log_sum)
         for i in range(len(Z)):
             z = Z[i, e] - largest - log_sum
-            if with_loss:
-                a, top.mask[i, e], dz = head_rule(code, (z, Y[i, e]))
-            else:  # the compiler drops the unused loss, and its logarithm
-                a, _, dz = head_rule(code, (z, Y[i, e]))
+            a, _, dz = head_rule(code, (z, Y[i, e]))  # the compiler drops the unused loss, and its logarithm
             top.A[i, e], top.dZ[i, e] = a, dz * share[e]
+            if with_loss:  # apart, so that asking for it changes no bit of the gradient
+                top.mask[i, e] = head_rule(code, (z, Y[i, e]))[1]

@@ -32,8 +32,8 @@ class Net(NamedTuple):
     layers: Records  # a LAYER each, the output layer last
     programs: Records
     theta: Vector  # every parameter
-    gradient: Vector  # of the last block, laid out like theta
     voice: Vector  # by workspace row: 0 for a muted unit's mask, else 1
+    numbers: Vector  # of a block's columns: 0, 1, 2 and so on
     workspace: Vector
     spare: Vector  # scratch space for the matrix products
 
@@ -162,6 +162,17 @@ class Layout:
         for name in Values._fields[1:]:
             layer[name], self.height = self.height, self.height + _height(layer, name)
 
+    def thrifty(self) -> Records:
+        """The layers, with values written over those that training no longer needs, so that more stays in cache.
+
+        A hidden layer's slope replaces its Z, and its dZ the slope; PReLU's gradient needs Z. All share one dA.
+        """
+        layers = self.layers.copy()
+        for layer in layers[:-1]:
+            layer["dA"] = self.layers["dA"][self.layers["units"].argmax()]
+            layer["dZ"] = layer["slope"] = layer["slope" if layer["alphas"] else "Z"]
+        return layers
+
     def split(self, theta: Vector) -> list[Parameters]:
         return [parameters(layer, theta) for layer in self.layers]
 
@@ -172,9 +183,18 @@ class Layout:
     def net(self, theta: Vector, voice: Vector) -> Net:
         """A network on these parameters, with a workspace of its own."""
         widest = max(self.layers["inputs"].max(), self.layers["rows"].max())
-        sizes = (self.size, self.height * self.block, int(widest) * self.block)
-        gradient, workspace, spare = (aligned_zeros(size, theta.dtype) for size in sizes)
-        return Net(self.shape, self.layers, self.programs, theta, gradient, voice, workspace, spare)
+        sizes = (self.height * self.block, int(widest) * self.block)
+        workspace, spare = (aligned_zeros(size, theta.dtype) for size in sizes)
+        return Net(
+            self.shape,
+            self.layers,
+            self.programs,
+            theta,
+            voice,
+            np.arange(self.block, dtype=theta.dtype),
+            workspace,
+            spare,
+        )
 
 
 def _height(layer: Any, name: str) -> int:

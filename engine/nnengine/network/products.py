@@ -3,17 +3,21 @@
 A block's matrices are padded to whole strips; `examples` says how many columns count. `spare` is scratch space.
 """
 
+from typing import Any
+
 import numpy as np
 
 from nnengine.compiler import (
     STRIP,
+    Lanes,
     Matrix,
     Vector,
-    covering_strips,
+    add_product,
     filled,
     kernel,
     library_call,
     matrix_at,
+    ragged_strips,
     strips,
     vector_at,
 )
@@ -26,8 +30,8 @@ def suits_blas(rows: int, inner: int, examples: int) -> bool:
 
 
 @library_call
-def _blas(A: Matrix, B: Matrix, C: Matrix) -> None:
-    np.dot(A, B, C)
+def _times_vector(W: Matrix, a: Vector, z: Vector) -> None:
+    np.dot(W, a, z)
 
 
 @kernel
@@ -44,25 +48,30 @@ def multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, examples: int, s
         a, z = vector_at(spare, 0, inner), vector_at(spare, inner, rows)
         for k in range(inner):
             a[k] = A[k, 0]
-        _blas(W, a, z)
+        _times_vector(W, a, z)
         for i in range(rows):
             Z[i, next(strips(Z))] = 0.0
             Z[i, 0] = z[i] + _bias(b, i)
     elif suits_blas(rows, inner, examples):
-        _blas(W, A, Z)
-        for i in range(0 if b is None else rows):
+        for i in range(rows):
             for e in strips(Z):
-                Z[i, e] = Z[i, e] + _bias(b, i)
+                Z[i, e] = _bias(b, i)
+        add_product(W, A, Z)
     else:
-        _by_strips(W, A, b, Z)
+        _by_strips(W, A, b, Z, None, strips)
 
 
 @kernel
-def _by_strips(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix) -> None:
-    """Four rows go together, so that each strip of A is loaded once for all four."""
+def _onto(C: Matrix | None, i: int, e: slice, z: Lanes) -> Lanes:
+    return z if C is None else C[i, e] + z
+
+
+@kernel
+def _by_strips(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, C: Matrix | None, walk: Any) -> None:
+    """Z = W @ A + b + C. Four rows go together, so that each strip of A is loaded once for all four."""
     i = 0
     while i + 4 <= len(Z):
-        for e in covering_strips(Z):
+        for e in walk(Z):
             a = A[0, e]
             z0, z1 = _bias(b, i) + W[i, 0] * a, _bias(b, i + 1) + W[i + 1, 0] * a
             z2, z3 = _bias(b, i + 2) + W[i + 2, 0] * a, _bias(b, i + 3) + W[i + 3, 0] * a
@@ -70,29 +79,30 @@ def _by_strips(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix) -> None:
                 a = A[k, e]
                 z0, z1 = z0 + W[i, k] * a, z1 + W[i + 1, k] * a
                 z2, z3 = z2 + W[i + 2, k] * a, z3 + W[i + 3, k] * a
-            Z[i, e], Z[i + 1, e], Z[i + 2, e], Z[i + 3, e] = z0, z1, z2, z3
+            Z[i, e], Z[i + 1, e] = _onto(C, i, e, z0), _onto(C, i + 1, e, z1)
+            Z[i + 2, e], Z[i + 3, e] = _onto(C, i + 2, e, z2), _onto(C, i + 3, e, z3)
         i += 4
     while i < len(Z):
-        for e in covering_strips(Z):
+        for e in walk(Z):
             z0 = _bias(b, i) + W[i, 0] * A[0, e]
             for k in range(1, len(A)):
                 z0 = z0 + W[i, k] * A[k, e]
-            Z[i, e] = z0
+            Z[i, e] = _onto(C, i, e, z0)
         i += 1
 
 
 @kernel
 def correlate(dZ: Matrix, A: Matrix, dW: Matrix, examples: int, spare: Vector) -> None:
-    """dW = dZ @ A.T."""
+    """dW += dZ @ A.T."""
     rows, columns = dW.shape
     if suits_blas(rows, columns, examples):
-        _blas(dZ, A.T, dW)
-    elif columns >= STRIP // A.itemsize and 2 * rows > examples:
+        add_product(dZ, A.T, dW)
+    elif columns >= STRIP // A.itemsize and 2 * rows >= examples:
         transposed = matrix_at(spare, 0, examples, columns)
-        for k in range(columns):
+        for e in ragged_strips(transposed):
             for j in range(examples):
-                transposed[j, k] = A[k, j]
-        _by_strips(dZ, transposed, None, dW)
+                transposed[j, e] = A.T[j, e]
+        _by_strips(dZ, transposed, None, dW, dW, ragged_strips)
     else:
         _row_by_row(dZ, A, dW)
 
@@ -110,4 +120,7 @@ def _row_by_row(dZ: Matrix, A: Matrix, dW: Matrix) -> None:
             for e in strips(A):
                 ik, il = ik + dZ[i, e] * A[k, e], il + dZ[i, e] * A[l, e]
                 jk, jl = jk + dZ[j, e] * A[k, e], jl + dZ[j, e] * A[l, e]
-            dW[i, k], dW[i, l], dW[j, k], dW[j, l] = np.sum(ik), np.sum(il), np.sum(jk), np.sum(jl)
+            # All four are read before any is written, so a row that is paired with itself counts once.
+            upper = dW[i, k] + np.sum(ik), dW[i, l] + np.sum(il)
+            lower = dW[j, k] + np.sum(jk), dW[j, l] + np.sum(jl)
+            (dW[i, k], dW[i, l]), (dW[j, k], dW[j, l]) = upper, lower

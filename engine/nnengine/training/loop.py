@@ -7,14 +7,18 @@ import numpy as np
 from nnengine.compiler import Indices, Matrix, Vector, entry_point, kernel
 from nnengine.network.chance import DROPOUT, SHUFFLING, mix, shuffle
 from nnengine.network.layout import Net, Records
-from nnengine.network.passes import LEARN, SCORE, accumulate, pass_block, pass_rows
+from nnengine.network.passes import LEARN, SCORE, pass_block, pass_rows
 from nnengine.training.moment import Clock
-from nnengine.training.update import Extras, update
+from nnengine.training.update import Extras, is_plain, update
 
 CLOCK = np.dtype([(name, kind) for name, kind in Clock.__annotations__.items()])
 RULE = np.dtype(
     [
         *((name, "i8") for name in ("optimizer", "batch_size", "shuffle", "seed", "patience")),
+        (
+            "measures_ahead",
+            "i8",
+        ),  # the rows that the history measures are the next batch, so one pass serves both
         *((name, "f8") for name in ("learning_rate", "momentum", "l1", "l2", "stop_loss")),
     ]
 )
@@ -51,6 +55,9 @@ def train(
     shuffled = rule["shuffle"] and rule["batch_size"] < rows
     order = loop.order if shuffled else loop.train
     shuffle_key, dropout_key = mix(rule["seed"], SHUFFLING), mix(rule["seed"], DROPOUT)
+    # Where an update is no more than theta -= rate * gradient, the backward pass adds it to theta as it goes.
+    one_block = rule["batch_size"] <= net.shape[0]["block"]
+    in_place = one_block and is_plain(rule, loop.extras) and not rule["measures_ahead"]
     for _ in range(blocks):
         if clock["step"] >= last_step or clock["epoch"] >= last_epoch:
             break
@@ -62,9 +69,11 @@ def train(
         start = clock["offset"] + progress["gathered"]
         count = min(net.shape[0]["block"], batch - progress["gathered"])
         key = mix(mix(dropout_key, clock["step"]), start)
-        pass_block(net, loop.X, loop.Y, order[start : start + count], batch, int(LEARN), key)
-        if count < batch:
-            accumulate(loop.total, net.gradient, progress["gathered"] == 0)
+        weight, total = (-rule["learning_rate"], net.theta) if in_place else (1.0, loop.total)
+        if count:
+            pass_block(
+                net, loop.X, loop.Y, order[start : start + count], int(LEARN), key, weight / batch, total
+            )
         progress["gathered"] += count
         if progress["gathered"] < batch:
             continue
@@ -73,7 +82,8 @@ def train(
         clock["step"] += 1
         clock["age"] += 1
         clock["offset"] += batch
-        update(net.theta, loop.total if count < batch else net.gradient, loop.extras, rule, clock["age"])
+        if not in_place:
+            update(net.theta, loop.total, loop.extras, rule, clock["age"])
         if clock["offset"] == rows:
             clock["epoch"] += 1
             clock["offset"] = 0
@@ -89,8 +99,11 @@ def _end_epoch(net: Net, loop: Loop, history: Matrix, stride: int) -> int:
     due = stride > 0 and clock["epoch"] % stride == 0 and loop.progress[0]["recorded"] < len(history)
     if not (due or rule["patience"] > 0 or rule["stop_loss"] >= 0):
         return UNFINISHED
-    train_loss, train_accuracy = _measure(net, loop, loop.watched_train)
-    test_loss, test_accuracy = _measure(net, loop, loop.watched_test)
+    work = SCORE | LEARN if rule["measures_ahead"] else SCORE
+    train_loss, train_accuracy = _measure(net, loop, loop.watched_train, int(work))
+    test_loss, test_accuracy = _measure(net, loop, loop.watched_test, int(SCORE))
+    if rule["measures_ahead"]:
+        loop.progress[0]["gathered"] = len(loop.train)
     if due:
         n = loop.progress[0]["recorded"]
         history[n, 0], history[n, 1] = clock["epoch"], clock["step"]
@@ -103,8 +116,8 @@ def _end_epoch(net: Net, loop: Loop, history: Matrix, stride: int) -> int:
 
 
 @kernel
-def _measure(net: Net, loop: Loop, rows: Indices) -> tuple[float, float]:
-    return pass_rows(net, loop.X, loop.Y, rows, int(SCORE), loop.total, rows[:0], loop.X)
+def _measure(net: Net, loop: Loop, rows: Indices, work: int) -> tuple[float, float]:
+    return pass_rows(net, loop.X, loop.Y, rows, work, loop.total, rows[:0], loop.X)
 
 
 @kernel

@@ -46,7 +46,8 @@ class Trainer:
         self._train = loop.TRAIN[setup.config.training.precision]
         self._working = self.arrays if dtype == np.float64 else _planes(moment.arrays, dtype)
         theta, m, v, *_ = *self._working, np.zeros(0, dtype), np.zeros(0, dtype)
-        self._net = self.probe.net if dtype == np.float64 else setup.layout.net(theta, self.probe.net.voice)
+        net = self.probe.net if dtype == np.float64 else setup.layout.net(theta, self.probe.net.voice)
+        self._net = net._replace(layers=setup.layout.thrifty())
         flags = [
             _planes(each[None], dtype)[0] for each in (setup.is_weight, is_free(setup.layout, self.masks))
         ]
@@ -112,6 +113,7 @@ class Trainer:
     def _restore(self, arrays: Matrix, clock: Clock) -> None:
         self.arrays[:], self.loop.clock[0], self.loop.progress[0] = arrays, tuple(clock), (0, -1, 0)
         self._working[:, : len(self.theta)], self.clock = arrays, clock
+        self.loop.total[:] = 0
 
     def _is_sound(self) -> bool:
         if np.vdot(self.theta, self.theta) < _SUSPECT**2:
@@ -134,10 +136,12 @@ class Trainer:
         self._restore(arrays, clock)
 
     def _rule(self) -> Records:
-        config = self.setup.config
+        config, train = self.setup.config, self.setup.dataset.train
+        whole = self.batch_size == len(train) == len(self.setup.watched(train))
         settings = config.training.model_dump() | {
             "optimizer": OPTIMIZERS[config.training.optimizer].code,
             "batch_size": self.batch_size,
+            "measures_ahead": whole and not self.setup.layout.layers["dropout"].any(),
             "seed": config.init.seed,
             "patience": config.stop.patience or 0,
             "stop_loss": -1 if config.stop.loss is None else config.stop.loss,

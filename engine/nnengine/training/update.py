@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nnengine.compiler import Lanes, Vector, kernel, strips
-from nnengine.registries.optimizers import flushed, optimizer_rule
+from nnengine.registries.optimizers import OPTIMIZERS, flushed, optimizer_rule
+
+_SGD = OPTIMIZERS["sgd"].code
 
 
 class Extras(NamedTuple):
@@ -23,7 +25,14 @@ def penalty_gradient(w: Lanes, l1: float, l2: float) -> Lanes:
 
 
 @kernel
+def is_plain(rule: Any, extras: Extras) -> bool:
+    """Whether it is gradient descent and nothing more."""
+    return bool(rule["optimizer"] == _SGD and rule["l1"] == rule["l2"] == 0 and len(extras.is_free) == 0)
+
+
+@kernel
 def update(theta: Vector, g: Vector, extras: Extras, rule: Any, t: int) -> None:
+    """It leaves g at 0, for the next batch to add to."""
     rate, l1, l2 = rule["learning_rate"], rule["l1"], rule["l2"]
     penalised = l1 > 0 or l2 > 0
     if penalised:
@@ -37,12 +46,9 @@ def update(theta: Vector, g: Vector, extras: Extras, rule: Any, t: int) -> None:
             g[e] = np.where(extras.is_free[e] > 0.0, g[e], 0.0)
     if l1 > 0:
         _step_stopping_at_zero(theta, g, rate, extras)
-    elif penalised:
-        for e in strips(theta):
-            theta[e] = flushed(theta[e] - rate * g[e])
     else:
         for e in strips(theta):
-            theta[e] = theta[e] - rate * g[e]
+            theta[e], g[e] = flushed(theta[e] - rate * g[e]), 0.0
 
 
 @kernel
@@ -51,6 +57,6 @@ def _step_stopping_at_zero(theta: Vector, direction: Vector, rate: float, extras
     for e in strips(theta):
         stepped = theta[e] - rate * direction[e]
         crossed = extras.is_weight[e] * theta[e] * stepped < 0.0
-        theta[e] = np.where(crossed, 0.0, stepped)
+        theta[e], direction[e] = np.where(crossed, 0.0, stepped), 0.0
         if len(extras.m):
             extras.m[e] = np.where(crossed, 0.0, extras.m[e])
