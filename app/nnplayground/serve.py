@@ -95,7 +95,7 @@ def _own_database(settings: Settings) -> Engine:
     try:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
-        return connect(URL.create("sqlite", database=str(path)))
+        return connect(URL.create("sqlite", database=str(path)), crowded=settings.shared)
     except (OSError, SQLAlchemyError, TooNew) as error:
         reason = getattr(error, "orig", None) or getattr(error, "strerror", error)
         raise CannotStart(

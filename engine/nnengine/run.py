@@ -181,7 +181,7 @@ class Run(Reading):
         if anchor != self.timeline.anchor or self.step > goal.step or self.trainer.at > goal.epoch:
             self._go_to(anchor)
         following = self.timeline.moments[min(anchor + 1, len(self.timeline.moments) - 1)]
-        return goal._replace(step=min(goal.step, following.clock.step))
+        return goal._replace(step=min(goal.step, self.step if following.gap else following.clock.step))
 
     def replay(self, goal: Goal) -> bool:
         return not self.trainer.reached(goal) and self.trainer.advance(goal)[0] != "diverged"

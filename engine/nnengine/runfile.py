@@ -53,6 +53,7 @@ class SavedMoment(Model):
     at: Annotated[Number, Field(ge=0)]
     edit: Annotated[str, Field(max_length=20_000)] | None
     gesture: Annotated[str, Field(max_length=100)] | None
+    gap: bool = False
 
 
 class Head(Model):
@@ -158,7 +159,9 @@ def restore(head: Any, parts: Mapping[str, Any]) -> Run:
             Mask(m.frozen, frozenset(m.muted), {(u, i): tuple(w) for u, i, w in m.cut}) for m in given.masks
         )
         clock = Clock(*given.clock[:-1], inf if given.clock[-1] is None else given.clock[-1])
-        return Moment(configs[settings], arrays, masks, clock, given.at, given.edit, given.gesture, key)
+        return Moment(
+            configs[settings], arrays, masks, clock, given.at, given.edit, given.gesture, key, given.gap
+        )
 
     moments = [moment(validated(_MOMENT, part(key)), key) for key in saved.timeline]
     history, present = _numbers(saved.history, len(COLUMNS)), moment(saved.present, "present")
@@ -229,6 +232,7 @@ def _saved(moment: Moment) -> dict[str, Any]:
         "at": moment.at,
         "edit": moment.edit,
         "gesture": moment.gesture,
+        "gap": moment.gap,
     }
 
 

@@ -1,6 +1,9 @@
 """The moments that a run can return to. Training between two of them is replayed, which gives the same bits."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+from secrets import token_hex
 
 from nnengine.config import PointData
 from nnengine.errors import Refused
@@ -39,7 +42,7 @@ class Timeline:
         self.drop_future()
         last = self.current
         if moment.gesture and (moment.gesture, moment.clock.step) == (last.gesture, last.clock.step):
-            self.moments.pop()
+            moment = replace(moment, gap=self.moments.pop().gap)
         self.moments.append(moment)
         self._thin()
         self.anchor = len(self.moments) - 1
@@ -90,12 +93,14 @@ class Timeline:
         return sum([m.arrays.nbytes for m in self.moments]) + _OVERHEAD * len(self.moments) + POINT * points
 
     def _thin(self) -> None:
-        """Drop the checkpoints that leave the smallest gaps; once they are scarce, drop the oldest edits."""
+        """Drop the middles of drags; then the checkpoints that are least missed; and last, the oldest edits."""
         moments = self.moments
         while len(moments) > FEWEST:
             over = self.size() > BUDGET
             if not over and len(moments) <= CHECKPOINTS:
                 return
+            if over and self._shorten_a_gesture():
+                continue
             spare = [n for n in range(1, len(moments) - 1) if not (moments[n].edit or moments[n + 1].edit)]
             if len(spare) > (len(moments) // 4 if over else CHECKPOINTS):
                 del moments[min(spare, key=lambda n: moments[n + 1].clock.step - moments[n - 1].clock.step)]
@@ -103,3 +108,11 @@ class Timeline:
                 del moments[0]
             else:
                 return
+
+    def _shorten_a_gesture(self) -> bool:
+        moments = self.moments
+        for n, following in pairwise(n for n, moment in enumerate(moments) if n and moment.edit):
+            if moments[n].gesture and moments[n].gesture == moments[following].gesture:
+                moments[n : following + 1] = [replace(moments[following], gap=True, key=token_hex(8))]
+                return True
+        return False

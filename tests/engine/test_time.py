@@ -176,3 +176,17 @@ def test_a_whole_set_batch_replays_bit_for_bit_though_only_the_first_time_is_mea
     losses, shorter = run.history().train_loss, Run(config).train(77)
     assert same_weights(run.rewind(77), shorter)
     assert losses[77] == shorter.metrics().train_loss
+
+
+def test_a_long_stroke_during_training_costs_only_its_own_middle():
+    run, seen = Run().train(20).change({"training": {"learning_rate": 0.1}}).train(20), {}
+    for n in range(300):
+        point = {"op": "add_points", "inputs": [[n / 100, 0]], "targets": [1]}
+        seen[run.step] = run.edit(point, gesture="stroke").predict([[1, 2]])[0, 0]
+        run.train(1)
+    assert run.timeline.size() <= 16e6
+    run = runfile.loads(runfile.dumps(run))
+    assert same_weights(run.rewind(7), Run().train(7))
+    assert run.rewind(100).epoch == 40
+    assert run.rewind(330).predict([[1, 2]])[0, 0] == seen[run.step]
+    assert (run.epoch, run.undo().epoch, run.undo().epoch) == (330, 40, 20)

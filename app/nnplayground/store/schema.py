@@ -1,6 +1,7 @@
 """The database's tables, its version, and the way up from older ones."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import orjson
@@ -57,12 +58,13 @@ class TooNew(Exception):
     pass
 
 
-def connect(url: URL | str) -> Engine:
+def connect(url: URL | str, crowded: bool = False) -> Engine:
+    """If `crowded`, SQLite does not wait for the disk at each commit, which a whole class would queue behind."""
     engine = create_engine(
         url, hide_parameters=True, json_serializer=lambda value: orjson.dumps(value).decode()
     )
     if engine.dialect.name == "sqlite":
-        event.listen(engine, "connect", _configure_sqlite)
+        event.listen(engine, "connect", partial(_configure_sqlite, "NORMAL" if crowded else "FULL"))
         # A plain BEGIN fails, and does not wait, when it meets another writer.
         event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
     with engine.begin() as connection:
@@ -70,10 +72,10 @@ def connect(url: URL | str) -> Engine:
     return engine
 
 
-def _configure_sqlite(connection: Any, _: Any) -> None:
+def _configure_sqlite(synchronous: str, connection: Any, _: Any) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute(f"PRAGMA synchronous = {synchronous}")
 
 
 def _upgrade(connection: Connection) -> None:

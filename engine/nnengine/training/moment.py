@@ -36,6 +36,7 @@ class Moment:
     edit: str | None = None  # the edit that led straight here, in words
     gesture: str | None = None  # edits in a row with the same gesture undo as one
     key: str = field(default_factory=lambda: token_hex(8))  # names it in storage
+    gap: bool = False  # edits just before it were dropped, so the training that led here cannot be replayed
 
     @property
     def theta(self) -> Vector:
