@@ -11,6 +11,7 @@ import { mountData } from "./views/data.js";
 import { mountDiagram } from "./views/diagram.js";
 import { mountDialogs } from "./views/dialogs.js";
 import { mountExports } from "./views/exports.js";
+import { mountFeatures } from "./views/features.js";
 import { mountHints } from "./views/hints.js";
 import { mountLayerEditor } from "./views/layer-editor.js";
 import { mountLoss } from "./views/loss.js";
@@ -42,6 +43,7 @@ for (const mount of [
   mountSettings,
   mountMore,
   mountData,
+  mountFeatures,
   mountColumns,
   mountWithheld,
   mountDiagram,

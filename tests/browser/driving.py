@@ -16,6 +16,10 @@ def session_of(page, client):
     return Session(client, id=eventually(lambda: page.evaluate("history.state?.session")))
 
 
+def stored(page, field):
+    return page.evaluate(f"async () => (await import('./static/js/main.js')).store.{field}")
+
+
 def picture(page, selector="[data-testid=boundary]"):
     return page.locator(selector).first.evaluate("canvas => canvas.toDataURL()")
 

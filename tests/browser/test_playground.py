@@ -202,6 +202,14 @@ def test_a_refused_value_is_explained_and_put_back(page):
     expect(page.get_by_label("Learning rate", exact=True)).to_have_value("0.03")
 
 
+def test_more_offers_momentum_and_scale_only_where_they_count(page):
+    button(page, "More").click()
+    for menu, choice, label in (("Optimiser", "adam", "Momentum"), ("Weights", "normal", "Scale")):
+        expect(page.get_by_label(label, exact=True)).to_be_hidden()
+        page.get_by_label(menu, exact=True).select_option(choice)
+        expect(page.get_by_label(label, exact=True)).to_be_visible()
+
+
 def test_divergence_says_why_and_offers_a_way_on(visit):
     page = visit("#v=1&data=reg_plane&layers=&training.learning_rate=3")
     button(page, "Play").click()

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, epoch, picture, session_of
+from tests.browser.driving import button, epoch, picture, session_of, stored
 from tests.server import eventually
 
 RELU = [{"units": 4, "activation": "relu"}, {"units": 3, "activation": "relu"}]
@@ -18,10 +18,6 @@ def show(page, tab, part=None):
     page.get_by_role("tab", name=tab).click()
     if part:
         button(page, part).click()
-
-
-def stored(page, field):
-    return page.evaluate(f"async () => (await import('./static/js/main.js')).store.{field}")
 
 
 def grid(page, symbol):

@@ -36,6 +36,19 @@ export class Axes {
     ];
   }
 
+  /** The nearest pixel within the frame. @param {number[]} pixel @returns {[number, number]} */
+  confined([x, y]) {
+    const { box } = this;
+    return [
+      Math.max(box.x, Math.min(x, box.x + box.width)),
+      Math.max(box.y, Math.min(y, box.y + box.height)),
+    ];
+  }
+
+  get middle() {
+    return [this.box.x + this.box.width / 2, this.box.y + this.box.height / 2];
+  }
+
   /** Draws inside the frame only. @param {CanvasRenderingContext2D} context @param {() => void} draw */
   within(context, draw) {
     context.save();

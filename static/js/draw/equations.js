@@ -2,6 +2,7 @@
 /** @import { Store } from "../store.js" */
 /** @import { Place } from "../types.js" */
 /** @import { Axis, Block } from "./matrix.js" */
+import { ARROWS } from "./arrows.js";
 import { find, make, say } from "./dom.js";
 import { short } from "./format.js";
 import { MatrixView } from "./matrix.js";
@@ -9,9 +10,6 @@ import { typeset } from "./notation.js";
 
 /** @typedef {string | {through: string} | Block} Term An operator, a function on an arrow, or a matrix. */
 /** @typedef {{formula?: string, words?: string, terms: Term[]}} Line */
-
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** @param {Term} term @returns {term is Block} */
 const isBlock = (term) => typeof term === "object" && "values" in term;
@@ -98,10 +96,11 @@ export class Equations {
     grid.onclick = () => this.#select();
     grid.onkeydown = (event) => {
       if (event.key === "Enter") this.#select();
-      if (!(event.key in ARROWS)) return;
+      const step = ARROWS[event.key];
+      if (!step) return;
       event.preventDefault();
-      const cell = (this.#pointed?.cell ?? [0, 0]).map((place, n) => place + ARROWS[event.key][n]);
-      this.#point({ matrix, cell: matrix.within(cell) });
+      const [i, j] = this.#pointed?.cell ?? [0, 0];
+      this.#point({ matrix, cell: matrix.within([i + step[1], j + step[0]]) });
     };
   }
 

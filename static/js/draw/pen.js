@@ -1,10 +1,8 @@
 /** A pen on the output plot, moved by a pointer or by the keyboard. It does nothing unless the plot has a tool. */
 /** @import { Plot } from "./plot.js" */
+import { ARROWS, moved } from "./arrows.js";
 
 /** @typedef {[number, number]} Pixel */
-
-/** @type {Record<string, Pixel>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Pen {
   /** @type {Pixel | null} */
@@ -22,10 +20,10 @@ export class Pen {
       if (!plot.tool || event.button) return;
       canvas.setPointerCapture(event.pointerId);
       this.isDown = false;
-      this.#moveTo(event.offsetX, event.offsetY);
+      this.#moveTo([event.offsetX, event.offsetY]);
       this.#press();
     });
-    canvas.addEventListener("pointermove", (event) => this.#moveTo(event.offsetX, event.offsetY));
+    canvas.addEventListener("pointermove", (event) => this.#moveTo([event.offsetX, event.offsetY]));
     canvas.addEventListener("lostpointercapture", () => (this.isDown = false));
     for (const type of ["pointerleave", "blur"]) canvas.addEventListener(type, () => this.#leave());
     canvas.addEventListener("keydown", (event) => this.#onKey(event));
@@ -33,14 +31,11 @@ export class Pen {
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    const box = this.#plot.axes?.box;
-    if (!this.#plot.tool || !box || !(event.key in ARROWS || event.key === "Enter")) return;
+    const { axes, tool } = this.#plot;
+    if (!tool || !axes || !(event.key in ARROWS || event.key === "Enter")) return;
     event.preventDefault();
     event.stopPropagation();
-    const [x, y] = this.at ?? [box.x + box.width / 2, box.y + box.height / 2];
-    const [right, down] = ARROWS[event.key] ?? [0, 0];
-    const stride = event.shiftKey ? 2 : 10;
-    this.#moveTo(x + stride * right, y + stride * down);
+    this.#moveTo(moved(this.at ?? axes.middle, event));
     if (event.key !== "Enter") return;
     if (this.isDown) this.isDown = false;
     else this.#press();
@@ -52,14 +47,11 @@ export class Pen {
     if (this.at) this.#listener.press(this.at);
   }
 
-  /** @param {number} x @param {number} y */
-  #moveTo(x, y) {
-    const box = this.#plot.axes?.box;
-    if (!this.#plot.tool || !box) return;
-    this.at = [
-      Math.max(box.x, Math.min(x, box.x + box.width)),
-      Math.max(box.y, Math.min(y, box.y + box.height)),
-    ];
+  /** @param {number[]} pixel */
+  #moveTo(pixel) {
+    const { axes, tool } = this.#plot;
+    if (!tool || !axes) return;
+    this.at = axes.confined(pixel);
     if (this.isDown) this.#listener.drag(this.at);
     this.#listener.aim();
   }

@@ -1,15 +1,13 @@
 /** The network's controls: a column of buttons for each layer. The diagram draws behind them. */
 /** @import { Store } from "../store.js" */
-/** @import { Feature, Scene, State } from "../types.js" */
+/** @import { State } from "../types.js" */
 import { edit, patch, withLayer } from "../commands.js";
-import { Surface } from "../draw/canvas.js";
-import { choose, find, findAll, make, math, say, stamp, whenChanged } from "../draw/dom.js";
+import { rove } from "../draw/arrows.js";
+import { choose, find, findAll, make, say, stamp, whenChanged } from "../draw/dom.js";
 import { capitalised, counted, layerName } from "../draw/format.js";
-import { drawTiles } from "../draw/tiles.js";
 import { SHOWN_UNITS } from "../frames.js";
 
 const ROWS = 8; // a layer with more units collapses into a grid
-const SHOWN_FEATURES = 12;
 
 /** @param {Store} store */
 export function mountColumns(store) {
@@ -26,12 +24,12 @@ export function mountColumns(store) {
   fewerLayers.onclick = changeDepth("remove_layer", 1);
 
   const rebuildLayers = whenChanged(() => {
-    const inputs = columns.firstElementChild ?? stamp("input-column");
     const layers = Array.from({ length: depth() + 1 }, (_, l) => layerColumn(store, l, l < depth()));
-    columns.replaceChildren(inputs, ...layers);
+    for (const old of findAll(".column:not(.inputs)")) old.remove();
+    columns.append(...layers);
   });
 
-  store.watch(["state", "selection", "editing"], () => {
+  store.watch(["state", "selection", "editing", "asking"], () => {
     const { state } = store;
     if (!state) return;
     say(find("#depth"), depth() ? counted(depth(), "hidden layer") : "No hidden layer");
@@ -43,13 +41,6 @@ export function mountColumns(store) {
       updateColumn(store, state, column, l);
   });
   store.watch(["state", "hover", "ailing"], () => markUnits(store));
-  const rebuildFeatures = whenChanged(
-    () => store.scene && showFeatures(store, store.scene, find(".inputs .units")),
-  );
-  store.watch(["scene", "theme"], () => {
-    if (!columns.firstElementChild) columns.append(stamp("input-column"));
-    rebuildFeatures([store.scene?.features, store.theme]);
-  });
 }
 
 /** What another view points at, and what the Health tab has found. @param {Store} store */
@@ -108,7 +99,7 @@ function updateColumn(store, state, column, l) {
   column.classList.toggle("frozen", frozen);
   column.classList.toggle("selected", store.selection.layer === l);
   if (settings) {
-    choose(find("select", HTMLSelectElement, column), settings.activation);
+    if (!store.asking) choose(find("select", HTMLSelectElement, column), settings.activation);
     find(".fewer", HTMLButtonElement, column).disabled = units === 1;
   }
 
@@ -120,7 +111,9 @@ function updateColumn(store, state, column, l) {
     list.classList.toggle("compact", across > 1);
     list.style.setProperty("--across", String(across));
     list.style.setProperty("--rows", String(Math.ceil(shown / across)));
-    list.replaceChildren(...Array.from({ length: shown }, (_, unit) => unitButton(store, state, l, unit)));
+    const buttons = Array.from({ length: shown }, (_, unit) => unitButton(store, state, l, unit));
+    rove(buttons, across);
+    list.replaceChildren(...buttons);
     if (units > shown) list.append(make("span", { className: "aside" }, `+${units - shown} more`));
   }
   for (const [unit, button] of findAll(".unit", HTMLElement, list).entries()) {
@@ -139,49 +132,4 @@ function unitButton(store, state, layer, unit) {
   button.onfocus = () => button.matches(":focus-visible") && store.set({ hover: place });
   button.onpointerleave = button.onblur = () => store.set({ hover: null });
   return button;
-}
-
-/** @param {Store} store @param {Scene} scene @param {HTMLElement} list */
-function showFeatures(store, scene, list) {
-  const focused = findAll(".feature", HTMLElement, list).findIndex(
-    (button) => button === document.activeElement,
-  );
-  const shown = scene.features.slice(0, SHOWN_FEATURES);
-  const unshown = scene.features.length - shown.length;
-  const rows = shown.map((feature) => featureRow(store, scene, feature));
-  list.style.setProperty("--rows", String(shown.length + Math.min(unshown, 1)));
-  list.replaceChildren(
-    ...rows,
-    ...(unshown ? [make("span", { className: "aside" }, `+${unshown} more`)] : []),
-  );
-  rows[focused]?.querySelector("button")?.focus();
-}
-
-/** @param {Store} store @param {Scene} scene @param {Feature} feature */
-function featureRow(store, scene, { name, label, mathml, columns, tile }) {
-  const row = stamp("feature");
-  const button = find("button", HTMLElement, row);
-  row.classList.toggle("named", Boolean(label));
-  button.ariaLabel = `Input ${label || name}`;
-  row.title = `${name === "rbf" ? "A grid of bumps" : label ? `${label} (${name})` : name}: ${row.title.toLowerCase()}`;
-  button.ariaPressed = String(columns.length > 0);
-  button.dataset.control = `features ${name}`;
-  find(".name", HTMLElement, row).append(label || math(mathml));
-  button.onclick = () => {
-    const used = store.state?.config.features ?? [];
-    const features = used.includes(name) ? used.filter((other) => other !== name) : [...used, name];
-    const order = scene.features.map((feature) => feature.name);
-    features.sort((a, b) => order.indexOf(a) - order.indexOf(b));
-    if (features.length) patch(store, { features }).catch(store.complain);
-    else store.set({ notice: "The network needs at least one input. Switch another on first." });
-  };
-  const surface = new Surface(find("canvas", HTMLCanvasElement, button));
-  surface.resize(32, 32);
-  const n = scene.bounds.length === 2 ? Math.sqrt(tile.length) : 0;
-  const tiles = {
-    data: Int8Array.from(tile, (value) => 127 * value),
-    shape: n ? [1, n, n] : [1, tile.length],
-  };
-  drawTiles(surface.context, tiles, [{ x: 0, y: 0, width: 32, height: 32 }]);
-  return row;
 }

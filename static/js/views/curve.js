@@ -1,5 +1,6 @@
 /** A curve that the user shapes by hand, with its squared and absolute costs. */
 /** @import { Store } from "../store.js" */
+import { ARROWS } from "../draw/arrows.js";
 import { find, make, say, whenChanged } from "../draw/dom.js";
 import { short, whole } from "../draw/format.js";
 import { colour } from "../draw/palette.js";
@@ -130,13 +131,12 @@ export function mount(store, view) {
   canvas.onpointermove = (event) => canvas.hasPointerCapture(event.pointerId) && drag(event);
   canvas.onfocus = canvas.onblur = draw;
   canvas.onkeydown = (event) => {
-    const across = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const up = { ArrowDown: -1, ArrowUp: 1 }[event.key];
-    if (!across && !up) return;
+    const [right, down] = ARROWS[event.key] ?? [0, 0];
+    if (!right && !down) return;
     event.preventDefault();
     const [low, high] = sketch.axes.yRange;
-    held = Math.max(0, Math.min(held + (across ?? 0), HANDLES - 1));
-    if (up) move(heights[held] + (up * (high - low)) / (event.shiftKey ? 400 : 50));
+    held = Math.max(0, Math.min(held + right, HANDLES - 1));
+    if (down) move(heights[held] - (down * (high - low)) / (event.shiftKey ? 400 : 50));
     else draw();
   };
 }

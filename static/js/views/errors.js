@@ -1,5 +1,6 @@
 /** Where the network is wrong: a confusion matrix whose cells light up their points, or R² and the residuals. */
 /** @import { Store } from "../store.js" */
+import { rove } from "../draw/arrows.js";
 import { find, findAll, make, say, whenChanged } from "../draw/dom.js";
 import { percent, short, whole } from "../draw/format.js";
 import { swatch } from "../draw/marks.js";
@@ -66,6 +67,7 @@ export function mount(store, view) {
         make("tr", {}, heading("row", i), ...classes.map((_, j) => cellButton([i, j], classes))),
       ),
     );
+    rove(findAll("button", HTMLElement, table), classes.length);
   });
 
   /** @param {Fit} fit */

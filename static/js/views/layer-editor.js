@@ -14,8 +14,10 @@ export function mountLayerEditor(store) {
   const act = (op, more) => edit(store, { op, layer: store.selection.layer, ...more }).catch(store.complain);
 
   function close() {
-    store.set({ editing: false, selection: { ...store.selection, unit: null, input: null } });
-    if (opener instanceof HTMLElement && panel.contains(document.activeElement)) opener.focus();
+    store.set({ editing: false, hover: null, selection: { ...store.selection, unit: null, input: null } });
+    if (!panel.contains(document.activeElement)) return;
+    // The opener may have gone with its unit or its layer.
+    (opener instanceof HTMLElement && opener.isConnected ? opener : find("#add-layer")).focus();
   }
   find("#inspector-close").onclick = close;
   addEventListener(
@@ -24,7 +26,11 @@ export function mountLayerEditor(store) {
   );
   freeze.onclick = () => act("freeze", { on: freeze.ariaPressed !== "true" });
   find("#insert-layer").onclick = () => act("insert_layer");
-  find("#delete-layer").onclick = () => act("remove_layer").then(close);
+  find("#delete-layer").onclick = () => {
+    act("remove_layer");
+    opener = null;
+    close();
+  };
   const formula = formulaField("layer-formula", (activation) =>
     patch(store, withLayer(store, store.selection.layer, { activation })),
   );
@@ -36,7 +42,6 @@ export function mountLayerEditor(store) {
   store.watch(["state", "selection", "editing"], () => {
     const { state, selection } = store;
     const layer = state?.network.layers[selection.layer];
-    const opening = panel.hidden && store.editing;
     panel.hidden = !store.editing || !layer;
     if (!state || !layer) return;
     const settings = state.config.layers[selection.layer];
@@ -51,10 +56,11 @@ export function mountLayerEditor(store) {
     find("[data-control='layer.leak']").hidden = settings?.activation !== "leaky_relu";
     freeze.ariaPressed = String(layer.frozen);
     showFormula([selection.layer, settings?.activation]);
-    if (opening) {
-      opener = document.activeElement;
-      if (opener?.matches(":focus-visible")) find("#inspector-close").focus();
-      store.soon(() => panel.scrollIntoView({ block: "nearest" })); // once its rows are there
-    }
+  });
+  store.watch(["editing"], () => {
+    if (panel.hidden || panel.contains(document.activeElement)) return;
+    opener = document.activeElement;
+    if (opener?.matches(":focus-visible")) find("#inspector-close").focus();
+    store.soon(() => panel.scrollIntoView({ block: "nearest" })); // once its rows are there
   });
 }

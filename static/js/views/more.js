@@ -21,11 +21,15 @@ export function mountMore(store) {
     feature.value = "";
   });
 
-  store.watch(["state", "comparison"], () => {
+  store.watch(["state", "comparison", "asking"], () => {
     if (!store.state) return;
     const { config, network } = store.state;
     const automatic = config.output.activation === "auto" && config.output.loss === "auto";
-    head.value = automatic ? "auto auto" : `${network.output} ${network.loss}`;
+    if (!store.asking) head.value = automatic ? "auto auto" : `${network.output} ${network.loss}`;
+    find("[data-control='training.momentum']").hidden = ["sgd", "rmsprop"].includes(
+      config.training.optimizer,
+    );
+    find("[data-control='init.scale']").hidden = ["auto", "zero"].includes(config.init.scheme);
     panel.inert = Boolean(store.comparison);
     for (const option of head.options)
       option.disabled = network.task === "regression" && !("regression" in option.dataset);

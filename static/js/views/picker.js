@@ -1,8 +1,10 @@
 /** The example that the tabs work through: choosing it, and marking it and any lit points on the plot. */
 /** @import { Axes } from "../draw/axes.js" */
+/** @import { Plot } from "../draw/plot.js" */
 /** @import { Store } from "../store.js" */
 /** @import { Example, Scene } from "../types.js" */
 import { call } from "../api.js";
+import { ARROWS, moved } from "../draw/arrows.js";
 import { find, whenChanged } from "../draw/dom.js";
 import { colour } from "../draw/palette.js";
 import { isCurve, plotted } from "../draw/strokes.js";
@@ -17,11 +19,15 @@ const REACH = 6; // pixels within which a click means a point of the data
 export function mountPicker(store) {
   const [row, value] = ["#example-row", "#example-value"].map((id) => find(id, HTMLInputElement));
   const [label, decimals] = ["#example-class", "#decimals"].map((id) => find(id, HTMLSelectElement));
+  const plot = /** @type {Plot} */ (store.plot);
   const picking = () => VIEWS.includes(store.view);
   /** @type {{scene?: Scene, points: Map<number, Shown>}} */
   let index = { points: new Map() };
   /** @type {{input?: number[], slice?: unknown, at?: number[]}} Where a point of many inputs was clicked. */
   let clicked = {};
+  /** @type {number[] | null} The pixel that the arrows move, so that a point of the data cannot hold them. */
+  let aim = null;
+  let picks = 0;
 
   /** The plot's points, by their rows. @param {Scene} scene */
   function points(scene) {
@@ -63,12 +69,11 @@ export function mountPicker(store) {
   value.onchange = () => value.value && pick({ ...exampleOf(store), target: value.valueAsNumber });
   decimals.onchange = () => store.set({ decimals: Number(decimals.value) });
 
-  store.plot?.canvas.addEventListener("click", async ({ offsetX: x, offsetY: y }) => {
-    const { scene, state, plot, slice } = store;
-    if (!picking() || !scene || !state || !plot?.axes || plot.tool) return;
-    const { axes } = plot;
-    const { box } = axes;
-    if (x < box.x || x > box.x + box.width || y < box.y || y > box.y + box.height) return;
+  /** The point of the data at a pixel, or else a new one there. @param {number[]} pixel @param {Axes} axes */
+  async function pickAt([x, y], axes) {
+    const { scene, state, slice } = store;
+    if (!scene || !state) return;
+    const turn = ++picks;
     let [nearest, least] = [-1, REACH];
     for (const each of [...scene.train.rows, ...(store.testPoints ? scene.test.rows : [])]) {
       const place = points(scene).get(each)?.place ?? [];
@@ -80,12 +85,28 @@ export function mountPicker(store) {
     const place = axes.valuesAt(x, y).map((each, n) => rounded(each, n ? axes.yRange : axes.xRange));
     const at = place.slice(0, scene.bounds.length);
     const point = await call("POST", `sessions/${state.id}/point`, { at, slice }).catch(store.complain);
-    if (!point) return;
+    if (!point || turn !== picks) return;
     clicked = { input: point.input, slice, at };
     pick({ input: point.input, target: isCurve(scene) ? place[1] : point.target });
-  });
+  }
 
-  store.plot?.overlays.add((context, axes) => {
+  plot.canvas.addEventListener("click", ({ offsetX, offsetY }) => {
+    const { axes, tool } = plot;
+    if (!picking() || !axes || tool) return;
+    aim = axes.confined([offsetX, offsetY]);
+    if (aim[0] === offsetX && aim[1] === offsetY) pickAt(aim, axes);
+  });
+  plot.canvas.addEventListener("keydown", (event) => {
+    const [{ axes, tool }, { scene }] = [plot, store];
+    if (!picking() || !axes || tool || !scene || !(event.key in ARROWS)) return;
+    event.preventDefault();
+    const { place } = chosen(scene);
+    aim = axes.confined(moved(aim ?? (place ? [axes.x(place[0]), axes.y(place[1])] : axes.middle), event));
+    pickAt(aim, axes);
+  });
+  plot.canvas.addEventListener("blur", () => (aim = null));
+
+  plot.overlays.add((context, axes) => {
     const { scene, lit } = store;
     if (!scene) return;
     const places = lit.flatMap((each) => points(scene).get(each) ?? []).map(({ place }) => place);
@@ -97,11 +118,14 @@ export function mountPicker(store) {
   const listClasses = whenChanged(() =>
     label.replaceChildren(...(store.scene?.classes ?? []).map((name) => new Option(name))),
   );
-  store.watch(["lit", "example"], () => store.plot?.draw());
+  store.watch(["lit", "example"], plot.draw);
+  store.watch(["tab", "part", "plot", "scene", "state"], () => {
+    plot.canvas.tabIndex = picking() || plot.tool ? 0 : -1;
+  });
   store.watch(["tab", "part", "example", "scene"], () => {
     const { scene } = store;
     find("#picker").hidden = !picking();
-    store.plot?.canvas.classList.toggle("picking", picking());
+    plot.canvas.classList.toggle("picking", picking());
     if (!scene || !picking()) return;
     const now = chosen(scene);
     listClasses(scene.classes);

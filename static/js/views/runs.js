@@ -32,6 +32,10 @@ export function mountRuns(store) {
       if (remover.classList.toggle("armed")) return say(remover, "Delete for good?");
       call("DELETE", `sessions/${run.id}`).then(list, store.complain);
     };
+    remover.onblur = () => {
+      remover.classList.remove("armed");
+      say(remover, "Delete");
+    };
     return row;
   }
 

@@ -3,6 +3,7 @@
 /** @import { Stage, Working } from "../draw/stages.js" */
 /** @import { Store } from "../store.js" */
 import { edit } from "../commands.js";
+import { rove } from "../draw/arrows.js";
 import { find, findAll, make, say, whenChanged } from "../draw/dom.js";
 import { Equations } from "../draw/equations.js";
 import { short } from "../draw/format.js";
@@ -41,6 +42,7 @@ export function mount(store, view) {
       chip.onclick = () => goTo(n);
       return chip;
     });
+    rove(chips, chips.length);
     strip.replaceChildren(...chips);
     mark(0);
   });

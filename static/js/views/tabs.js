@@ -1,5 +1,6 @@
 /** The row of deeper views, and the parts of each. */
 /** @import { Store } from "../store.js" */
+import { ARROWS } from "../draw/arrows.js";
 import { find, findAll, whenChanged } from "../draw/dom.js";
 
 /** @param {Store} store */
@@ -14,7 +15,7 @@ export function mountTabs(store) {
     tab.onclick = () => store.set({ tab: tab.dataset.tab });
     tab.onkeydown = ({ key }) => {
       const shown = tabs.filter((each) => each.offsetParent);
-      const move = { ArrowLeft: -1, ArrowRight: 1 }[key];
+      const move = ARROWS[key]?.[0];
       const next = move && shown.at((shown.indexOf(tab) + move) % shown.length);
       if (!next) return;
       next.focus();

@@ -32,6 +32,7 @@ export function mountTimeline(store) {
         to: toEnd ? { step: span.last_step } : { epoch: Math.min(epoch, Math.floor(last())) },
       });
       rewinds--;
+      store.soon(follow);
     });
   };
 
@@ -51,12 +52,16 @@ export function mountTimeline(store) {
     redo.disabled = !span?.can_redo;
     showMarks(span?.edits ?? []);
   });
-  store.watch(["state", "frame"], () => {
-    if (rewinds || slider.matches(":active")) return;
-    const [at, end] = [store.frame?.at ?? 0, Math.ceil(last())];
+  function follow() {
+    const { state, frame } = store;
+    // After a rewind, the frame comes later than the state.
+    const behind = state?.status === "paused" && frame?.step !== state.step;
+    if (rewinds || behind || slider.matches(":active")) return;
+    const [at, end] = [frame?.at ?? 0, Math.ceil(last())];
     slider.max = String(end);
     slider.value = String(at < last() ? Math.floor(at) : end);
     slider.disabled = !end;
     if (marks.firstChild) marks.style.setProperty("--last", String(end || 1));
-  });
+  }
+  store.watch(["state", "frame"], follow);
 }

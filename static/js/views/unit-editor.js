@@ -1,5 +1,6 @@
 /** The editor's page for one unit: every incoming weight and its bias, live, to type or drag. */
 /** @import { Store } from "../store.js" */
+/** @import { Frame } from "../types.js" */
 import { edit, newestOnly } from "../commands.js";
 import { find, say, stamp, whenChanged } from "../draw/dom.js";
 import { inputName } from "../draw/format.js";
@@ -17,20 +18,23 @@ export function mountUnitEditor(store) {
   let updates = [];
   let listed = PAGE;
   /** @param {string} op @param {object} [fields] */
-  const act = (op, fields) =>
-    edit(store, { op, layer: store.selection.layer, unit: store.selection.unit, ...fields }).catch(
-      store.complain,
-    );
+  function act(op, fields) {
+    const { layer, unit } = store.selection;
+    return edit(store, { op, layer, unit, ...fields }).then(() => true, store.complain);
+  }
 
   mute.onclick = () => act("mute", { on: mute.ariaPressed !== "true" });
   find("#redraw").onclick = () => act("redraw");
   find("#delete-unit").onclick = async () => {
+    find("#inspector-close").focus();
     await act("remove_unit");
     store.set({ selection: { ...store.selection, unit: null, input: null } });
   };
   more.onclick = () => {
+    const last = list.children.length - 1;
     listed += 4 * PAGE;
     show();
+    if (more.hidden) find("input", HTMLElement, list.children[last]).focus();
   };
 
   const rebuild = whenChanged(() => {
@@ -54,8 +58,8 @@ export function mountUnitEditor(store) {
     ).flat();
     list.replaceChildren(...rows.map(({ row }) => row));
     updates = rows.map(({ update }) => update);
-    list.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
   });
+  const reveal = whenChanged(() => list.querySelector(".selected")?.scrollIntoView({ block: "nearest" }));
 
   function show() {
     const { state, scene, selection } = store;
@@ -66,15 +70,18 @@ export function mountUnitEditor(store) {
     find("#delete-unit", HTMLButtonElement).disabled = layer.units === 1;
     mute.ariaPressed = String(layer.muted.includes(selection.unit));
     rebuild([
-      selection,
+      selection.layer,
+      selection.unit,
+      (selection.input ?? 0) >= listed && selection.input,
       listed,
       layer.inputs,
       layer.pieces,
       scene?.features.map(({ label, columns }) => [label, columns]),
     ]);
     for (const update of updates) update();
+    reveal(selection);
   }
-  store.watch(["state", "scene", "selection", "editing", "frame"], show);
+  store.watch(["state", "scene", "selection", "editing", "frame", "asking"], show);
 }
 
 /**
@@ -84,20 +91,31 @@ export function mountUnitEditor(store) {
 function weightRow(store, { piece, input }, name, act) {
   const row = stamp("weight");
   const [typed, dragged] = ["number", "range"].map((type) => find(`[type=${type}]`, HTMLInputElement, row));
-  const cut = find("button", HTMLButtonElement, row);
+  const [label, cut] = [".label", ".icon"].map((part) => find(part, HTMLButtonElement, row));
+  const place = { ...store.selection, input };
   const inTurn = newestOnly();
   let typing = false;
-  const label = find(".label", HTMLElement, row);
+  /** @type {Frame | null} The last from before a change; the one that shows it may come after the answer. */
+  let outdated = null;
   say(label, (typed.ariaLabel = name));
-  label.title = `${name}. ${row.title}`; // a column's name may be cut short
+  label.title = `${name}. ${label.title}`; // a column's name may be cut short
   dragged.ariaLabel = `Drag: ${name.toLowerCase()}`;
   cut.ariaLabel = `Cut the edge ${name.toLowerCase()}`;
   cut.hidden = input === null;
-  row.classList.toggle("selected", input !== null && input === store.selection.input);
+  label.onclick = () => store.set({ selection: place });
+  if (input !== null) {
+    for (const type of ["pointerenter", "focusin"])
+      row.addEventListener(type, () => store.set({ hover: place }));
+    for (const type of ["pointerleave", "focusout"])
+      row.addEventListener(type, () => store.set({ hover: null }));
+  }
 
   /** @param {number} value */
-  const set = (value) =>
-    act(input === null ? "set_bias" : "set_weight", { piece, value, input: input ?? undefined });
+  async function set(value) {
+    outdated = store.frame;
+    const op = input === null ? "set_bias" : "set_weight";
+    if (!(await act(op, { piece, value, input: input ?? undefined }))) outdated = null;
+  }
   typed.onfocus = typed.oninput = () => (typing = true);
   typed.onblur = () => (typing = false);
   typed.onchange = () => typed.value !== "" && set(typed.valueAsNumber).then(() => (typing = false));
@@ -110,13 +128,14 @@ function weightRow(store, { piece, input }, name, act) {
   function update() {
     const { layer, unit } = store.selection;
     const live = store.frame?.unit;
+    row.classList.toggle("selected", input !== null && input === store.selection.input);
     cut.ariaPressed = String(
       store.state?.network.layers[layer].cut.some(([u, i]) => u === unit && i === input),
     );
     const value = input === null ? live?.b[piece] : live?.W[piece]?.[input];
     if (live?.layer !== layer || live.unit !== unit || value === undefined) return;
-    if (!typing) typed.value = String(Number(value.toPrecision(5)));
-    if (dragged.matches(":active")) return;
+    if (!typing && store.frame !== outdated) typed.value = String(Number(value.toPrecision(5)));
+    if (store.asking || store.frame === outdated || dragged.matches(":active")) return;
     const reach = 2 ** Math.ceil(Math.log2(Math.max(4, 1.1 * Math.abs(value))));
     Object.assign(dragged, { min: -reach, max: reach, value });
   }
