@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 from nnengine import Refused, Run
 from nnengine.registries.activations import ACTIVATIONS
+from nnengine.registries.heads import HEADS
 from nnengine.views.backprop import backprop
 from nnengine.views.branching import branching
 from nnengine.views.chain import chain
@@ -75,10 +76,28 @@ def test_each_jacobian_gives_the_gradient_below_and_finite_differences_agree(act
         assert_allclose(work.dW, np.outer(work.dz, work.below), atol=1e-12)
         if layer < 2:
             assert_allclose(work.da, work.onward.T @ work.dz_above, atol=1e-12)
-            assert_allclose(work.dz, work.jacobian.T @ work.da, atol=1e-12)
+        assert_allclose(work.dz, work.jacobian.T @ work.da, atol=1e-12)
         for name, difference in work.differences:
             if difference is not None:
                 assert_allclose(difference, getattr(work, name), atol=1e-7, err_msg=name)
+
+
+@pytest.mark.parametrize("head", HEADS, ids=lambda head: f"{head.activation} {head.loss}")
+@pytest.mark.parametrize("data", ["circle", "blobs"])
+def test_every_outputs_da_and_jacobian_multiply_to_the_dz_that_trains(head, data):
+    run = Run(data={"name": data}, output={"activation": head.activation, "loss": head.loss}).train(steps=3)
+    for row in (0, 499):
+        work = backprop(run, row=row % len(run.setup.X))
+        assert_allclose(work.jacobian.T @ work.da, work.dz, atol=1e-12)
+        assert_allclose(work.differences.da, work.da, atol=1e-7)
+
+
+def test_softmaxs_jacobian_by_hand():
+    run = Run(data={"name": "blobs"}, layers=[])
+    run.set_weights({"layers": [{"W": np.zeros((3, 2)), "b": np.log([1, 1, 2])}]})
+    work = backprop(run, input=[0, 0], target=0)
+    assert_allclose(work.da, [-4, 0, 0])
+    assert_allclose(16 * work.jacobian, [[3, -1, -2], [-1, 3, -2], [-2, -2, 4]])
 
 
 @pytest.mark.parametrize("activation", ["tanh", "prelu", "maxout"])

@@ -10,10 +10,11 @@ from nnengine.errors import validated
 from nnengine.example import Example, descended
 from nnengine.reading import Reading
 from nnengine.results import Result
+from nnengine.views.answer import jacobian, scored
 from nnengine.views.arrays import Numbers, Table
 from nnengine.views.matrices import SHOWN
-from nnengine.views.nudges import Nudger
-from nnengine.views.trace import LayerTrace, Point, traced
+from nnengine.views.nudges import EPSILON, Nudger
+from nnengine.views.trace import LayerTrace, Point, Trace, traced
 
 CHECKED = 8  # rows and columns that get a finite difference, where that is affordable
 _BUDGET = 10_000_000  # parameters times finite differences of dW
@@ -27,7 +28,7 @@ class Stage(Example):
 class Differences(Result):
     """Finite differences, for the first few rows and columns."""
 
-    da: Numbers | None
+    da: Numbers
     dz: Numbers
     """And so db, since a bias adds straight to z."""
     dW: Table
@@ -47,8 +48,9 @@ class Working(LayerTrace):
     onward: Table | None
     """The Jacobian of the next layer's z by this layer's a. It is that layer's W, with 0 for a muted unit."""
     dz_above: Numbers | None
-    jacobian: Table | None
-    """Of a by z: the slopes on its diagonal, or for maxout a 1 at each unit's winning piece."""
+    da: Numbers
+    jacobian: Table
+    """Of a by z: the slopes on its diagonal, for maxout a 1 at each winning piece, and for softmax diag(a) - a aᵀ."""
     differences: Differences
     W_after: Table
     """After the edit `descend` on this example."""
@@ -70,8 +72,10 @@ def backprop(run: Reading, stage: Stage | None = None, **fields: Any) -> Working
     whole, nudger = traced(run, found), Nudger(run, found)
     own, (W, b, _) = whole.layers[l], nudger.layers[l]
     arrays = dict(own) | {"W": W, "b": b, "below": whole.layers[l - 1].a if l else whole.x}
-    arrays |= {"onward": None, "dz_above": None, "jacobian": None}
-    if own.slope is not None:
+    if own.slope is None:
+        arrays |= {"onward": None, "dz_above": None, "jacobian": jacobian(run.setup.head, own.z, own.a)}
+        arrays["da"] = scored(run.setup.head, own.a, whole.y)[1]
+    else:
         units = np.arange(len(own.a))[:SHOWN]
         heard = ~np.isin(units, list(run.trainer.masks[l].muted))
         owner = np.arange(len(own.z))[:SHOWN] // (len(own.z) // len(own.a))
@@ -79,7 +83,7 @@ def backprop(run: Reading, stage: Stage | None = None, **fields: Any) -> Working
         arrays["dz_above"] = whole.layers[l + 1].dz
         arrays["jacobian"] = np.where(units[:, None] == owner, own.slope[:SHOWN], 0.0)
     arrays = {name: _corner(part) for name, part in arrays.items()}
-    differences = _differences(run, nudger, l)
+    differences = _differences(run, nudger, l, whole)
     nudger.probe.net.theta[:] = descended(nudger.probe, run.trainer.masks, found)
     return Working(
         **arrays,
@@ -97,13 +101,17 @@ def _corner(part: Any) -> Any:
     return None if part is None else part[(slice(SHOWN),) * part.ndim].copy()
 
 
-def _differences(run: Reading, nudger: Nudger, l: int) -> Differences:
+def _differences(run: Reading, nudger: Nudger, l: int, whole: Trace) -> Differences:
     count = int(np.clip(np.sqrt(_BUDGET / run.setup.cost), 2, CHECKED))
     W, b, alpha = nudger.layers[l]
-    da = None
     if l < len(run.config.layers):
         muted, units = run.trainer.masks[l].muted, range(min(run.config.layers[l].units, count))
         da = np.array([0.0 if unit in muted else nudger.output_of(l, unit) for unit in units])
+    else:
+        above, below = (
+            scored(run.setup.head, whole.layers[l].a + by, whole.y)[0] for by in (EPSILON, -EPSILON)
+        )
+        da = (above - below)[:count] / (2 * EPSILON)
     return Differences(
         da=da,
         dz=nudger.each(b[:count]),
