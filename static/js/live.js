@@ -61,7 +61,11 @@ export function live(store, view, { ask, show, keys = [], rest = REST }) {
     if (request === undefined) asked = {};
     if (request === undefined || !state || !frame) return;
     if (needs) [needs.hidden, content.hidden] = [Boolean(request), !request];
-    if (!request) return void (snag.hidden = true);
+    if (!request) {
+      snag.hidden = true;
+      element.ariaBusy = "false";
+      return;
+    }
     const text = JSON.stringify(request);
     const same = text === asked.question && state === asked.state;
     const resting = state.status === "running" && performance.now() < restUntil;
@@ -83,6 +87,7 @@ export function live(store, view, { ask, show, keys = [], rest = REST }) {
       recent = [...recent.slice(-4), performance.now() - began];
       restUntil = performance.now() + Math.max(rest, Math.min(PATIENCE * Math.min(...recent), LONGEST));
       busy = false;
+      element.ariaBusy = "false";
     }
     refresh();
   }

@@ -1,5 +1,7 @@
 """What browser tests do to the page."""
 
+from playwright.sync_api import expect
+
 from tests.server import Session, eventually
 
 
@@ -32,3 +34,15 @@ def type_in(page, label, text):
     field = page.get_by_label(label, exact=True)
     field.fill(text)
     field.press("Enter")
+
+
+def every_view(page):
+    """Opens each part of each deeper tab in turn, and yields its name once it shows its numbers."""
+    for tab in page.get_by_role("tab").all()[1:]:
+        tab.click()
+        expect(tab).to_have_attribute("aria-selected", "true")
+        for part in page.locator("[data-part]:visible").all() or [tab]:
+            name = part.get_attribute("data-part") or tab.get_attribute("data-tab")
+            part.dispatch_event("click")
+            expect(page.locator(f"[data-view={name}][aria-busy=false]")).to_be_visible()
+            yield name

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, session_of
+from tests.browser.driving import button, every_view, session_of, traces
+from tests.server import eventually
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
@@ -17,7 +18,7 @@ LOOKS = pytest.mark.parametrize(("size", "scheme"), [((1440, 900), "light"), ((3
 def serious_faults(page):
     if not page.evaluate("() => 'axe' in window"):
         page.evaluate(AXE.read_text())
-    page.wait_for_timeout(400)
+    page.evaluate("() => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
     return set(page.evaluate(SERIOUS))
 
 
@@ -25,6 +26,9 @@ def serious_faults(page):
 def test_the_playground(visit, client, size, scheme):
     page = visit(size=size, color_scheme=scheme, reduced_motion="reduce")
     session_of(page, client).train(30)
+    expect(page.get_by_test_id("epoch")).to_have_text("30")
+    page.get_by_test_id("activation-chart").scroll_into_view_if_needed()
+    eventually(lambda: traces(page, "activation-chart"))
     found = serious_faults(page)
     for name in (
         "More",
@@ -39,15 +43,22 @@ def test_the_playground(visit, client, size, scheme):
         button(page, name).click()
         found |= serious_faults(page)
         page.keyboard.press("Escape")
-    for tab in page.get_by_role("tab").all()[1:6]:
-        tab.click()
-        expect(tab).to_have_attribute("aria-selected", "true")
-        for part in page.locator("[data-part]").filter(visible=True).all() or [tab]:
-            part.click()
-            found |= serious_faults(page)
+    for _ in every_view(page):
+        found |= serious_faults(page)
     button(page, "Compare").click()
     expect(page.locator(".pane")).to_have_count(1)
     assert found | serious_faults(page) == set()
+
+
+def test_many_classes_and_a_wide_network(page, client):
+    points = {"inputs": [[n % 6, n // 6] for n in range(32)], "targets": [f"kind {n}" for n in range(32)]}
+    session_of(page, client).post(
+        "/reset", config={"data": points | {"test_fraction": 0}, "layers": [{"units": 40}]}
+    )
+    page.get_by_role("tab", name="Output and cost").click()
+    button(page, "Softmax").click()
+    expect(page.locator("#softmax tbody tr")).to_have_count(32)
+    assert serious_faults(page) == set()
 
 
 @LOOKS

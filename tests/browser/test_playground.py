@@ -46,6 +46,19 @@ def test_everything_is_in_view_without_scrolling(page):
     assert page.evaluate("document.documentElement.scrollHeight") <= 900
 
 
+def test_a_small_laptop_needs_no_scrolling_in_any_layout(visit):
+    page = visit(size=(1280, 720))
+    expect(button(page, "New points")).to_be_in_viewport(ratio=1)
+    for control, panel in (
+        (page.get_by_role("tab", name="Matrices"), "#rail"),
+        (button(page, "Enlarge"), ".enlarged #output"),
+        (button(page, "Compare"), "[data-testid=comparison-chart]"),
+    ):
+        control.click()
+        expect(page.locator(panel)).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollHeight") == 720
+
+
 def test_a_phone_needs_no_sideways_scrolling(visit):
     page = visit(size=(390, 844), has_touch=True, is_mobile=True, color_scheme="dark")
     button(page, "Play").tap()
@@ -110,6 +123,24 @@ def test_the_chart_shows_the_function_its_slope_overlays_and_maxouts_pieces(page
     eventually(lambda: "Sigmoid" in [trace.get("name") for trace in traces(page, "activation-chart")])
     page.get_by_label("Activation", exact=True).select_option("maxout")
     eventually(lambda: "piece 2" in [trace.get("name") for trace in traces(page, "activation-chart")])
+
+
+def test_the_curve_fills_its_axis_while_a_wider_one_is_on_its_way(page, client):
+    def reaches():
+        ends = "chart => [chart.data[0].x.at(-1), chart.layout.xaxis.range[1]]"
+        return page.get_by_test_id("activation-chart").evaluate(ends)
+
+    eventually(lambda: traces(page, "activation-chart"))
+    before, held = reaches(), []
+    page.route("**/api/activation?*", lambda route: held.append(route))
+    session_of(page, client).post("/edits", op="set_bias", layer=0, unit=0, value=100)
+    eventually(lambda: reaches() and held)
+    ink = traces(page, "activation-chart")[0]["line"]["color"]
+    page.emulate_media(color_scheme="dark")
+    eventually(lambda: traces(page, "activation-chart")[0]["line"]["color"] != ink)
+    assert reaches() == before
+    held[-1].continue_()
+    eventually(lambda: reaches() == [128, 128])
 
 
 def test_dead_units_show_as_flat(visit):

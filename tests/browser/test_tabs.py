@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, epoch, picture, session_of, stored
+from tests.browser.driving import button, epoch, every_view, picture, session_of, stored
 from tests.server import eventually
 
 RELU = [{"units": 4, "activation": "relu"}, {"units": 3, "activation": "relu"}]
@@ -106,6 +106,7 @@ def test_a_clicked_point_goes_forward_back_and_into_the_weights(page, session):
     example = eventually(lambda: stored(page, "example"))
     assert example == {"input": pytest.approx([-5.5, 5.5], abs=0.1), "target": 0}
     traced, before = session.post("/trace", **example), session.weights()
+    traced["layers"][-1]["da"] = [1 / (1 - traced["layers"][-1]["a"][0])]  # of -log(1 - a)
 
     for symbol in page.locator("#stages button").evaluate_all(
         "all => all.map((chip) => chip.ariaLabel.slice(6))"
@@ -158,6 +159,21 @@ def test_homework_is_checked_first_and_then_worked_through(page, session):
     page.go_back()
     eventually(lambda: stored(page, "state?.id") == session.id)
     assert session.get()["config"]["data"]["name"] == "circle"
+
+
+def test_homework_takes_maxout_with_a_line_for_each_piece(page):
+    show(page, "Backprop", "Your homework")
+    expect(page.locator("#homework fieldset")).to_have_count(2)
+    page.locator("#homework [name=g]").first.select_option("maxout")
+    page.locator("#homework [name=pieces]").first.fill("3")
+    button(page, "Work it through").click()
+    expect(page.locator("#homework .mistake")).to_contain_text("each maxout unit takes 3")
+    page.locator("#homework [name=pieces]").first.fill("2")
+    page.locator("#homework [name=W]").last.fill("2")
+    button(page, "Work it through").click()
+    shows(page, "z[1]", [0.5, 0.6])
+    button(page, "Stage a[1]").click()
+    shows(page, "a[1]", [0.6])
 
 
 def test_the_branching_graph_follows_its_values_and_formulas(visit):
@@ -296,16 +312,11 @@ def test_a_hidden_view_asks_for_nothing(page):
 )
 def test_every_view_opens_on_an_awkward_run_at_a_phones_width(visit, client, config):
     page = visit(size=(390, 844))
-    session_of(page, client).post("/reset", config=config, epochs=1)
-    for tab in page.get_by_role("tab").all()[1:]:
-        tab.click()
-        expect(tab).to_have_attribute("aria-selected", "true")
-        for part in page.locator("[data-part]:visible").all() or [tab]:
-            part.dispatch_event("click")
-            page.wait_for_timeout(150)
-            if part.get_attribute("data-part") == "steps":
-                for chip in page.locator("#stages button").all():
-                    chip.dispatch_event("click")
-                    page.wait_for_timeout(50)
-            expect(page.locator(".snag:visible")).to_have_count(0)
-            assert page.evaluate("document.documentElement.scrollWidth") == 390
+    state = session_of(page, client).post("/reset", config=config, epochs=1)
+    eventually(lambda: stored(page, "frame?.step") == stored(page, "state.step") == state["step"])
+    for view in every_view(page):
+        for chip in page.locator("#stages button").all()[1:] if view == "steps" else []:
+            with page.expect_response("**/backprop*"):
+                chip.dispatch_event("click")
+        expect(page.locator(".snag:visible")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") == 390

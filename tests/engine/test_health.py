@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from nnengine import Run
 from nnengine.views.health import health
+from nnengine.views.spread import spread
 
 
 def layers(activation, *widths):
@@ -120,3 +121,10 @@ def test_the_past_is_what_each_moment_showed_and_follows_a_rewind():
     assert (past.epoch[0], past.epoch[-1]) == (0, 40)
     assert_allclose(past.spread[:, 0], [layer.spread for layer in health(Run()).layers])
     assert health(run.rewind(10), past=True).past.epoch.max() == 10
+
+
+@pytest.mark.parametrize("slopes", [[0, 2], [2, 0]])
+def test_a_maxout_unit_of_one_input_is_never_drawn_mirrored(slopes):
+    run = Run(data={"name": "sine"}, layers=layers("maxout", 1))
+    run.set_weights({"layers": [{"W": np.c_[slopes], "b": [0, 0]}, {"W": [[1]], "b": [0]}]})
+    assert_allclose(spread(run, 0).pieces[:, 0], slopes)

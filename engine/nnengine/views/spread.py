@@ -32,7 +32,8 @@ def spread(run: Reading, l: int, unit: int | None = None) -> Spread:
         # Through the mean of the layer's inputs, along the direction in which the pieces differ most.
         W, b, A = W[unit or 0], b[unit or 0], np.nan_to_num(run.trainer.probe.layer(X, l, "below"))
         direction = np.linalg.svd(W - W.mean(axis=0), full_matrices=False)[2][0]
-        direction *= np.sign(direction @ (W[0] - W[-1])) or 1
+        # One input keeps its own sense. Several have none, so the picture is only kept from flipping.
+        direction *= np.sign(direction[0] if len(direction) == 1 else direction @ (W[0] - W[-1])) or 1
         mean = A.mean(axis=1)
         return Spread(
             *_binned(direction @ (A - mean[:, None])),

@@ -1,6 +1,10 @@
 /** A plot's frame on a canvas: its scales, ticks and titles. */
 /** @import { Box } from "./canvas.js" */
+/** @import { Scene } from "../types.js" */
 import { colour } from "./palette.js";
+
+/** @typedef {(number | null)[]} Series Null leaves a gap. */
+/** @typedef {{x: number[], y: number[], titles: string[], square?: boolean}} Frame The ranges of its axes. */
 
 const MARGIN = { left: 40, right: 6, top: 6, bottom: 30 };
 
@@ -104,4 +108,24 @@ function label(value) {
   const size = Math.abs(value);
   const text = size >= 1e4 && size < 1e15 ? COMPACT.format(value) : String(Number(value.toPrecision(10)));
   return text.replace("-", "−");
+}
+
+/** The output plot's own axes. @param {Scene} scene @returns {Frame} */
+export function plotFrame({ bounds, variables, classes, target, target_range }) {
+  const y = bounds[1] ?? extent(classes.length ? [0, 1] : target_range, 0.2);
+  return { x: bounds[0], y, titles: [variables[0], variables[1] ?? target], square: bounds.length === 2 };
+}
+
+/** Even steps over a range, ends included. @param {number[]} range @param {number} length */
+export const steps = ([low, high], length) =>
+  Array.from({ length }, (_, n) => low + ((high - low) * n) / (length - 1));
+
+/** A range that holds some values, with a margin. @param {Series} values */
+export function extent(values, margin = 0.06) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of values) if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  if (low > high) return [-1, 1];
+  const size = Math.max(-low, high);
+  const room = high - low > 1e-9 * size ? margin * (high - low) : size || 1;
+  return [low - room, high + room];
 }

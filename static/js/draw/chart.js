@@ -43,6 +43,7 @@ export function axis(title, more = {}) {
     zerolinecolor: line,
     fixedrange: true,
     automargin: false,
+    exponentformat: "e",
     ...more,
   };
 }

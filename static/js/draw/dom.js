@@ -98,3 +98,10 @@ export function formulaField(id, use) {
   };
   return input;
 }
+
+/** An entry of a legend. @param {HTMLElement} element @param {string} ink @param {string} [style] */
+export function keyed(element, ink, style = "solid") {
+  element.classList.add("keyed", style);
+  element.style.setProperty("--key", ink);
+  return element;
+}

@@ -21,10 +21,14 @@ export function short(value, digits = 3) {
 /** Only a perfect score reads 100%. @param {number} share */
 export const percent = (share) => `${share < 1 ? Math.min(Math.round(100 * share), 99) : 100}%`;
 
+/** What a view says when it has thinned its points. @param {number} points @param {number} total */
+export const sampled = (points, total) =>
+  points < total ? `It uses ${whole(points)} of the ${whole(total)} points.` : "";
+
 /** @param {Metrics} metrics */
 export function accuracies({ train_accuracy: train, test_accuracy: test }) {
-  return [train !== null && `train ${percent(train)}`, test !== null && `test ${percent(test)}`].filter(
-    Boolean,
+  return Object.entries({ train, test }).flatMap(([set, share]) =>
+    share === null ? [] : `${set} ${percent(share)}`,
   );
 }
 
@@ -32,6 +36,9 @@ export function accuracies({ train_accuracy: train, test_accuracy: test }) {
 export function layerName(state, layer) {
   return layer === state.config.layers.length ? "the output layer" : `layer ${layer + 1}`;
 }
+
+/** @param {number} layer @param {number} hidden How many hidden layers there are. */
+export const layerTitle = (layer, hidden) => (layer < hidden ? `Layer ${layer + 1}` : "Output");
 
 /** @param {Scene} scene @param {number} layer @param {number} input */
 export function inputName(scene, layer, input) {

@@ -1,6 +1,7 @@
 /** One layer's matrices, ready to be given numbers: their symbols, shapes and what their rows stand for. */
 /** @import { State } from "../types.js" */
 /** @import { Block } from "./matrix.js" */
+import { layerTitle } from "./format.js";
 
 /** @typedef {(number | null)[][]} Values */
 
@@ -34,7 +35,7 @@ export function letters({ network, config }, l, examples) {
     sizes,
     /** The name of the layer's function. */
     g: (config.layers[l]?.activation ?? network.output).replace("_", " "),
-    title: l < config.layers.length ? `Layer ${l + 1}` : "Output",
+    title: layerTitle(l, config.layers.length),
     z: perExample("z"),
     a: perExample("a"),
     below: perExample("below"),

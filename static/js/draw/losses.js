@@ -32,7 +32,7 @@ export function lossAxes(lastEpoch, logarithmic) {
     ? { type: "log", tickformat: ".1~g", nticks: 5 }
     : { type: "linear", rangemode: "tozero" };
   return {
-    xaxis: axis("epoch", { range: [0, lastEpoch || 1], hoverformat: ",.6~r" }),
-    yaxis: axis("loss", { exponentformat: "e", ...scale }),
+    xaxis: axis("epoch", { range: [0, lastEpoch || 10], hoverformat: ",.6~r" }),
+    yaxis: axis("loss", scale),
   };
 }

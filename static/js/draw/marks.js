@@ -1,6 +1,7 @@
 /** The mark of a data point. Classes differ by shape as well as by colour. */
+/** @import { Scene } from "../types.js" */
 import { Surface } from "./canvas.js";
-import { CLASS_COLOURS, classColour, colour } from "./palette.js";
+import { CLASS_COLOURS, classColour, colour, signColour } from "./palette.js";
 
 // Corners, turn and size of a regular polygon; the last two are stars.
 const SHAPES = [
@@ -37,6 +38,12 @@ export function drawMark(
   context.lineWidth = hollow ? 1.4 : 0.8;
   context.fill();
   context.stroke();
+}
+
+/** A class has its own mark, and a value is shaded by its place in the range. @param {Scene} scene @param {number} target */
+export function markOf({ classes, target_range: [low, high] }, target) {
+  if (classes.length) return { kind: target, fill: classColour(target) };
+  return { kind: 1, fill: signColour((2 * target - low - high) / (high - low)), edge: colour("muted") };
 }
 
 /** A class's mark, for a legend. @param {number} kind */

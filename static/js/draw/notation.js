@@ -16,11 +16,13 @@ function term(word) {
   const fraction = word.split("/");
   if (fraction.length === 2 && word.length > 1) return node("mfrac", ...fraction.map(term));
   const [, prefix, letter, prime, layer = "", index, transposed] = word.match(SYMBOL) ?? [];
+  if (/^[a-z]{3,}$/.test(word)) return node("mtext", `\u2009${word}\u2009`);
   if (!letter) return node(/^[\d.]+$/.test(word) ? "mn" : /^\w/.test(word) ? "mi" : "mo", word);
   const above = `${prime}${layer}${transposed ? "T" : ""}`;
   const scripts = [index, above].filter(Boolean).map((text) => node("mtext", text));
   const kind = index && above ? "msubsup" : index ? "msub" : "msup";
   const symbol = scripts.length ? node(kind, node("mi", letter), ...scripts) : node("mi", letter);
+  if (letter === "W") symbol.classList.add("leaning");
   return prefix ? node("mrow", node("mi", prefix), symbol) : symbol;
 }
 

@@ -1,11 +1,11 @@
 /** A network's answer with its data: the boundary for two inputs, the fitted curve for one. */
 /** @import { Store } from "../store.js" */
 /** @import { Frame, Points, Scene } from "../types.js" */
-import { Axes } from "./axes.js";
+import { Axes, plotFrame } from "./axes.js";
 import { Surface, trace } from "./canvas.js";
 import { drawField } from "./field.js";
-import { drawMark } from "./marks.js";
-import { classColour, colour, signColour } from "./palette.js";
+import { drawMark, markOf } from "./marks.js";
+import { classColour, colour } from "./palette.js";
 import { plotted } from "./strokes.js";
 
 /** @type {Record<string, {dash: number[], colour: string}>} */
@@ -69,11 +69,9 @@ export class Plot {
     this.#stale = false;
     this.#stamp.resize(this.#surface.width, this.#surface.height);
     const context = this.#stamp.cleared();
-    const flat = scene.bounds.length === 2;
-    const [low, high] = scene.classes.length ? [0, 1] : scene.target_range;
-    const yRange = scene.bounds[1] ?? [low - 0.2 * (high - low), high + 0.2 * (high - low)];
-    const axes = new Axes(this.#surface, scene.bounds[0], yRange, flat);
-    axes.draw(context, scene.variables[0], flat ? scene.variables[1] : scene.target);
+    const { x, y, titles, square = false } = plotFrame(scene);
+    const axes = new Axes(this.#surface, x, y, square);
+    axes.draw(context, titles[0], titles[1]);
     axes.within(context, () => {
       drawPoints(context, axes, scene, scene.train, false);
       if (this.#store.testPoints) drawPoints(context, axes, scene, scene.test, true);
@@ -93,27 +91,18 @@ export class Plot {
  * @param {Points} points @param {boolean} hollow
  */
 function drawPoints(context, axes, scene, points, hollow) {
-  const [low, high] = scene.target_range;
   const count = scene.train.inputs.length;
-  const radius = (count < 20 ? 6 : count > 800 ? 2.4 : 3.2) * Math.min(axes.box.width / 300, 1);
+  const radius = (count < 20 ? 6 : count > 800 ? 2.4 : 3.2) * Math.min(Math.sqrt(axes.box.width / 300), 1);
   for (const [n, inputs] of points.inputs.entries()) {
     const target = points.targets[n];
     const place = plotted(scene, inputs, target);
     const [x, y] = [axes.x(place[0]), axes.y(place[1])];
-    if (scene.classes.length) {
-      drawMark(context, x, y, { kind: target, fill: classColour(target), hollow, radius });
-    } else if (inputs.length === 1) {
-      drawMark(context, x, y, {
-        kind: 1,
-        fill: `${colour("muted")}80`,
-        hollow,
-        radius: 0.8 * radius,
-      });
-    } else {
-      const fill = signColour((2 * target - low - high) / (high - low));
-      const edge = colour(hollow ? "text" : "muted");
-      drawMark(context, x, y, { kind: hollow ? 2 : 1, fill, radius, edge });
-    }
+    const mark = { ...markOf(scene, target), radius };
+    if (scene.classes.length) drawMark(context, x, y, { ...mark, hollow });
+    else if (inputs.length === 1)
+      drawMark(context, x, y, { kind: 1, fill: `${colour("muted")}80`, hollow, radius: 0.8 * radius });
+    // A pale value would look hollow, so a test point is a square.
+    else drawMark(context, x, y, hollow ? { ...mark, kind: 2, edge: colour("text") } : mark);
   }
 }
 

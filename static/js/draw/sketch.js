@@ -1,17 +1,16 @@
 /** A chart on a canvas, for what changes too often for Plotly, or is drawn on by hand. */
 /** @import { Store } from "../store.js" */
 /** @import { Scene } from "../types.js" */
-import { Axes } from "./axes.js";
+/** @import { Frame, Series } from "./axes.js" */
+import { Axes, steps } from "./axes.js";
 import { Surface } from "./canvas.js";
 import { find } from "./dom.js";
-import { drawMark } from "./marks.js";
-import { classColour, colour, signColour } from "./palette.js";
+import { drawMark, markOf } from "./marks.js";
+import { colour } from "./palette.js";
 import { TRUTHS } from "./plot.js";
 import { plotted } from "./strokes.js";
 
-/** @typedef {(number | null)[]} Series Null leaves a gap. */
 /** @typedef {{colour: string, width?: number, dash?: number[], alpha?: number}} Stroke */
-/** @typedef {{x: number[], y: number[], titles: string[], square?: boolean}} Frame The ranges of its axes. */
 
 export class Sketch {
   /** @type {Axes} */
@@ -52,14 +51,9 @@ export class Sketch {
 
   /** Points, marked as on the output plot. @param {Scene} scene @param {Series[]} places @param {number[]} targets */
   points(scene, places, targets, radius = targets.length < 20 ? 5 : 2.6) {
-    const [low, high] = scene.target_range;
     for (const [n, [x, y]] of places.entries()) {
       if (x === null || y === null) continue;
-      const target = targets[n];
-      const style = scene.classes.length
-        ? { kind: target, fill: classColour(target) }
-        : { kind: 1, fill: signColour((2 * target - low - high) / (high - low)), edge: colour("muted") };
-      drawMark(this.context, this.axes.x(x), this.axes.y(y), { ...style, radius });
+      drawMark(this.context, this.axes.x(x), this.axes.y(y), { ...markOf(scene, targets[n]), radius });
     }
   }
 
@@ -149,30 +143,3 @@ export function strokeLines(context, axes, lines, { colour, width = 2, dash = []
 /** @param {Scene} scene */
 export const trainingPlaces = (scene) =>
   scene.train.inputs.map((inputs, n) => plotted(scene, inputs, scene.train.targets[n]));
-
-/** The output plot's own axes. @param {Scene} scene @returns {Frame} */
-export function plotFrame({ bounds, variables, classes, target, target_range }) {
-  const y = bounds[1] ?? extent(classes.length ? [0, 1] : target_range, 0.2);
-  return { x: bounds[0], y, titles: [variables[0], variables[1] ?? target], square: bounds.length === 2 };
-}
-
-/** Even steps over a range, ends included. @param {number[]} range @param {number} length */
-export const steps = ([low, high], length) =>
-  Array.from({ length }, (_, n) => low + ((high - low) * n) / (length - 1));
-
-/** A range that holds some values, with a margin. @param {Series} values */
-export function extent(values, margin = 0.06) {
-  let [low, high] = [Infinity, -Infinity];
-  for (const value of values) if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
-  if (low > high) return [-1, 1];
-  const size = Math.max(-low, high);
-  const room = high - low > 1e-9 * size ? margin * (high - low) : size || 1;
-  return [low - room, high + room];
-}
-
-/** An entry of a legend. @param {HTMLElement} element @param {string} ink @param {string} [style] */
-export function keyed(element, ink, style = "solid") {
-  element.classList.add("keyed", style);
-  element.style.setProperty("--key", ink);
-  return element;
-}

@@ -18,23 +18,27 @@ import { column, transposed } from "./matrix.js";
 /** @typedef {{title: string, words: string, lines: Line[], flow: Flow | null}} Telling */
 /** @typedef {ReturnType<typeof letters>} Letters */
 
+const JACOBIANS = {
+  diagonal: "Each a depends only on its own z, so this Jacobian is just the slopes, on its diagonal.",
+  maxout: "This Jacobian has a 1 at each unit's winning piece, which gets the whole gradient.",
+  softmax: "Raising one z lowers every other a, so this Jacobian is full: diag(a) − a aᵀ.",
+};
+
 /** @param {number} last The output layer. @returns {Stage[]} */
 export function stagesFor(last) {
   const layers = Array.from({ length: last + 1 }, (_, layer) => layer);
   /** @param {number} layer @param {Kind[]} kinds */
   const each = (layer, kinds) =>
-    kinds.map((kind) => ({ kind, layer, symbol: `${kind === "top" ? "dz" : kind}[${layer + 1}]` }));
+    kinds.map((kind) => ({ kind, layer, symbol: `${kind === "top" ? "da" : kind}[${layer + 1}]` }));
   return [
     ...layers.flatMap((layer) => each(layer, ["z", "a"])),
     { kind: "loss", layer: last, symbol: "L" },
-    ...layers
-      .toReversed()
-      .flatMap((layer) => each(layer, layer === last ? ["top", "dW"] : ["da", "dz", "dW"])),
+    ...layers.toReversed().flatMap((layer) => each(layer, [layer === last ? "top" : "da", "dz", "dW"])),
     { kind: "update", layer: last, symbol: "update" },
   ];
 }
 
-/** A result, and beside it the same found by nudging. @param {Block} block @param {number[][]} values */
+/** A result, and beside it the same found by nudging. @param {Block} block @param {Block["values"]} values */
 function checked(block, values) {
   const some = values.length < (block.shape?.[0] ?? 0) || values[0].length < (block.shape?.[1] ?? 0);
   const note = some ? "the first few" : "finite difference";
@@ -42,9 +46,6 @@ function checked(block, values) {
   const check = { ...block, symbol: "nudged", values, shape: undefined, note, role: "checking" };
   return ["=", result(block), "≈", check];
 }
-
-/** @param {number[]} values */
-const upright = (values) => /** @type {number[][]} */ (column(values));
 
 /** @param {number} layer @param {string} name @param {number[]} values @param {Letters} [byPiece] If the values are z's. */
 function labels(layer, name, values, byPiece) {
@@ -112,21 +113,25 @@ export const TELLINGS = {
     flow: { layer: l, edges: false, back: false, labels: labels(l, "a", a) },
   }),
 
-  top({ a, dz, point, differences, layer: l }, layer, { network }) {
-    const simple =
-      network.loss === "cross_entropy" || (network.loss === "squared" && network.output === "linear");
-    const [answer, target] = [layer.a(column(a)), layer.a(column(point.y), "y")];
-    const [, ...check] = checked(layer.z(column(dz), `d${layer.names.z}`), upright(differences.dz));
+  top({ a, da, point, differences, layer: l }, layer) {
+    const { names } = layer;
+    const [, ...check] = checked(layer.a(column(da), `d${names.a}`), column(differences.da));
     return {
       title: "Back.",
       words: "A d means “how fast the loss grows with this”. The way back starts from the loss's own slope.",
       lines: [
         {
-          formula: `d${layer.names.z} = ∂L/∂${layer.names.z}${simple ? ` = ${layer.names.a} − y` : ""}`,
-          terms: [answer, simple ? "−" : "against", target, simple ? "=" : { through: "slope" }, ...check],
+          formula: `d${names.a} = ∂L/∂${names.a}`,
+          terms: [
+            layer.a(column(a)),
+            "against",
+            layer.a(column(point.y), "y"),
+            { through: "slope" },
+            ...check,
+          ],
         },
       ],
-      flow: { layer: l, edges: false, back: true, labels: labels(l, "dz", dz) },
+      flow: { layer: l, edges: false, back: true, labels: labels(l, "da", da) },
     };
   },
 
@@ -149,7 +154,7 @@ export const TELLINGS = {
         },
         {
           formula: `d${names.b} = d${names.z}`,
-          terms: [dZ, ...checked(layer.b(column(db), `d${names.b}`), upright(differences.dz))],
+          terms: [dZ, ...checked(layer.b(column(db), `d${names.b}`), column(differences.dz))],
         },
       ],
       flow: { layer: l, edges: true, back: true, labels: labels(l, "dz", dz, layer) },
@@ -176,7 +181,7 @@ export const TELLINGS = {
             jacobian,
             "×",
             above.z(column(dz_above), `d${above.names.z}`),
-            ...checked(layer.a(column(da), `d${layer.names.a}`), upright(differences.da)),
+            ...checked(layer.a(column(da), `d${layer.names.a}`), column(differences.da)),
           ],
         },
       ],
@@ -184,7 +189,7 @@ export const TELLINGS = {
     };
   },
 
-  dz({ jacobian, da, dz, dalpha, differences, layer: l }, layer) {
+  dz({ jacobian, a, da, dz, dalpha, differences, point, layer: l }, layer, { network }) {
     const { names, axes, sizes } = layer;
     const turned = {
       symbol: "J^T",
@@ -201,24 +206,38 @@ export const TELLINGS = {
           turned,
           "×",
           layer.a(column(da), `d${names.a}`),
-          ...checked(layer.z(column(dz), `d${names.z}`), upright(differences.dz)),
+          ...checked(layer.z(column(dz), `d${names.z}`), column(differences.dz)),
         ],
       },
     ];
     if (dalpha) {
-      const [, ...terms] = checked(layer.a(column(dalpha), "dα"), upright(differences.dalpha));
+      const [, ...terms] = checked(layer.a(column(dalpha), "dα"), column(differences.dalpha));
       lines.push({
         words: "PReLU's slopes learn too",
         formula: `dα = d${names.a} min ( ${names.z} , 0 )`,
         terms,
       });
     }
+    const output = l === network.layers.length - 1;
+    if (output && network.loss === "cross_entropy") {
+      lines.push({
+        words: "The log undoes the squashing",
+        formula: `d${names.z} = ${names.a} − y`,
+        terms: [
+          layer.a(column(a)),
+          "−",
+          layer.a(column(point.y), "y"),
+          "=",
+          result(layer.z(column(dz), `d${names.z}`)),
+        ],
+      });
+    }
     return {
       title: "Back through the function.",
       words:
-        axes.z.pieces > 1
-          ? "This Jacobian has a 1 at each unit's winning piece, which gets the whole gradient."
-          : "Each a depends only on its own z, so this Jacobian is just the slopes, on its diagonal.",
+        JACOBIANS[
+          output && network.output === "softmax" ? "softmax" : axes.z.pieces > 1 ? "maxout" : "diagonal"
+        ],
       lines,
       flow: { layer: l, edges: false, back: true, labels: labels(l, "dz", dz, layer) },
     };

@@ -1,15 +1,16 @@
 /** The selected layer's g(z) and g'(z), over a live histogram of where its z fall. */
 /** @import { Store } from "../store.js" */
-/** @import { Spread } from "../types.js" */
 import { call } from "../api.js";
+import { curveTraces, maxoutTraces, preluTraces } from "../draw/activations.js";
 import { Surface } from "../draw/canvas.js";
 import { axis, Chart, MARGIN, plain } from "../draw/chart.js";
-import { find, make, math, say, whenChanged } from "../draw/dom.js";
+import { find, keyed, make, math, say, whenChanged } from "../draw/dom.js";
 import { capitalised, layerName, percent, short } from "../draw/format.js";
 import { classColour, colour } from "../draw/palette.js";
 
 /** @typedef {{name: string, label: string, about: string, z: number[], a: number[], slope: number[], formula_mathml: string, derivative_mathml: string}} Curve */
 
+const WORDY = 28; // characters of a formula, which cannot wrap, beyond which it is set smaller
 const SOFTMAX = "One class's probability, as its logit z rises above the log-sum-exp of the others.";
 
 /** @param {Store} store */
@@ -47,8 +48,11 @@ export function mountActivation(store) {
     const found = await Promise.all([get(name ?? "", alpha), ...others]).catch(() => null);
     if (!found || request !== requests) return;
     curves = found;
-    find("#activation-formula").replaceChildren(math(curves[0].formula_mathml));
-    find("#activation-derivative").replaceChildren(math(curves[0].derivative_mathml));
+    for (const part of /** @type {const} */ (["formula", "derivative"])) {
+      const line = find(`#activation-${part}`);
+      line.replaceChildren(math(curves[0][`${part}_mathml`]));
+      line.classList.toggle("wordy", (line.textContent ?? "").length > WORDY);
+    }
     say(find("#activation-about"), softmax ? SOFTMAX : curves[0].about);
     find("#overlays").replaceChildren(...curves.slice(1).map(chip));
     follow();
@@ -59,12 +63,11 @@ export function mountActivation(store) {
   function chip({ name, label }, n) {
     const button = make(
       "button",
-      { type: "button", className: "chip keyed", title: `Remove ${label}.` },
+      { type: "button", className: "chip", title: `Remove ${label}.` },
       `${label} ×`,
     );
-    button.style.setProperty("--key", classColour(n + 2));
     button.onclick = () => setOverlays(overlays.filter((other) => other !== name));
-    return button;
+    return keyed(button, classColour(n + 2));
   }
 
   /** @param {string[]} names */
@@ -75,43 +78,42 @@ export function mountActivation(store) {
   }
   picker.onchange = () => setOverlays([...overlays, picker.value]);
 
+  /** The axis follows the curves in hand, which come a moment after the histogram's range has changed. */
+  const drawnReach = () => curves[0]?.z.at(-1) ?? wanted().reach;
+
   function figure() {
     const spread = store.frame?.spread;
     if (!curves.length || !spread) return null;
-    const [own, ...others] = curves;
-    const learned = spread.pieces
-      ? maxoutTraces(spread.pieces, own.z)
-      : spread.alphas.length
-        ? preluTraces(spread)
-        : null;
+    const [[own, ...others], reach, { pieces, alphas }] = [curves, drawnReach(), spread];
     const data = [
       ...others.flatMap((curve, n) =>
-        pair(curve, plain(curve.label), [classColour(n + 2), classColour(n + 2)], 1.25),
+        curveTraces(curve, plain(curve.label), 1.25, Array(2).fill(classColour(n + 2))),
       ),
-      ...(learned ?? pair(own, "g", [colour("text"), colour("slope")], 2.25)),
+      ...(pieces
+        ? maxoutTraces(pieces, own.z)
+        : alphas.length
+          ? preluTraces(alphas, reach)
+          : curveTraces(own, "g")),
     ];
-    const xaxis = axis(
-      spread.pieces ? "the unit's input, along the line on which its pieces differ most" : "z",
-      {
-        range: [-spread.reach, spread.reach],
-        hoverformat: ".2f",
-      },
-    );
-    return {
-      data,
-      layout: { xaxis, yaxis: axis(spread.pieces ? "pieces and their maximum" : "g(z) and slope") },
-    };
+    const [across, up] = pieces
+      ? ["the unit's input, along the line on which its pieces differ most", "pieces and their maximum"]
+      : ["z", "g(z) and slope"];
+    const xaxis = axis(across, { range: [-reach, reach], hoverformat: ".2f" });
+    return { data, layout: { xaxis, yaxis: axis(up) } };
   }
 
   function drawHistogram() {
     const context = histogram.cleared();
     const bins = store.frame?.arrays.histogram?.data ?? [];
-    const width = (histogram.width - MARGIN.l - MARGIN.r) / bins.length;
+    const room = histogram.width - MARGIN.l - MARGIN.r;
+    const width = (room * wanted().reach) / drawnReach() / bins.length;
     const floor = histogram.height - MARGIN.b;
     context.fillStyle = colour("line");
     for (const [n, level] of bins.entries()) {
+      const left = room / 2 + (n - bins.length / 2) * width;
       const height = (0.7 * (floor - MARGIN.t) * level) / 127;
-      context.fillRect(MARGIN.l + n * width + 0.5, floor - height, width - 1, height);
+      if (left > -1 && left + width < room + 1)
+        context.fillRect(MARGIN.l + left + 0.5, floor - height, width - 1, height);
     }
   }
 
@@ -143,62 +145,4 @@ export function mountActivation(store) {
     relearn([spread.pieces, spread.alphas]);
   }
   store.watch(["state", "frame", "selection", "tab", "theme"], follow);
-}
-
-/**
- * A function and its slope. A jump is left open, and the value taken there gets a dot.
- * @param {Pick<Curve, "z" | "a" | "slope">} curve @param {string} name @param {string[]} colours @param {number} width
- */
-function pair({ z, a, slope }, name, colours, width) {
-  const zero = z.indexOf(0);
-  return [a, slope].flatMap((y, n) => {
-    const jumps = zero > 0 && Math.abs(y[zero + 1] - y[zero - 1]) > 1e-3;
-    const curve = {
-      name: n ? `${name}′` : name,
-      x: z,
-      y: jumps ? y.map((value, k) => (k === zero ? null : value)) : y,
-      mode: "lines",
-      line: { color: colours[n], width, dash: n ? "5px,3px" : "solid" },
-      hovertemplate: "%{y:.3f}",
-    };
-    const dot = {
-      x: [0],
-      y: [y[zero]],
-      mode: "markers",
-      marker: { color: colours[n], size: 7 },
-      hoverinfo: "skip",
-    };
-    return jumps ? [curve, dot] : [curve];
-  });
-}
-
-/** Below zero, each unit has a line of its own. @param {Spread} spread */
-function preluTraces({ alphas, reach }) {
-  const z = [-reach, -1e-9, 0, 1e-9, reach];
-  return alphas.slice(0, 8).flatMap((alpha, unit) => {
-    const slope = z.map((value) => (value > 0 ? 1 : alpha));
-    const curve = { z, a: z.map((value, n) => value * slope[n]), slope };
-    return pair(
-      curve,
-      alphas.length > 1 ? `unit ${unit + 1}: g` : "g",
-      [colour("text"), colour("slope")],
-      1.5,
-    );
-  });
-}
-
-/** @param {[number, number][]} pieces Slope and intercept. @param {number[]} z */
-function maxoutTraces(pieces, z) {
-  const lines = pieces.map(([slope, intercept]) => z.map((t) => slope * t + intercept));
-  const a = z.map((_, n) => Math.max(...lines.map((line) => line[n])));
-  const slope = a.map((top, n) => pieces[lines.findIndex((line) => line[n] === top)]?.[0]);
-  const each = lines.map((y, k) => ({
-    name: `piece ${k + 1}`,
-    x: z,
-    y,
-    mode: "lines",
-    line: { color: colour("muted"), width: 1, dash: "2px,2px" },
-    hovertemplate: "%{y:.3f}",
-  }));
-  return [...each, ...pair({ z, a, slope }, "g", [colour("text"), colour("slope")], 2.25)];
 }

@@ -1,9 +1,10 @@
 /** The output panel: the plot, its legend, its options and the accuracy. */
 /** @import { Store } from "../store.js" */
 /** @import { Scene } from "../types.js" */
-import { find, make, say } from "../draw/dom.js";
+import { find, keyed, make, say } from "../draw/dom.js";
 import { accuracies, short, whole } from "../draw/format.js";
 import { swatch } from "../draw/marks.js";
+import { colour } from "../draw/palette.js";
 import { Plot, TRUTHS } from "../draw/plot.js";
 
 /** @param {Store} store */
@@ -11,7 +12,7 @@ export function mountBoundary(store) {
   store.plot = new Plot(find("[data-testid=boundary]", HTMLCanvasElement), store);
   const testPoints = find("#test-points", HTMLInputElement);
   const threshold = find("#threshold", HTMLInputElement);
-  const [accuracy, enlarged] = [find("#accuracy"), find("#enlarged")];
+  const [accuracy, enlarged, key] = ["#accuracy", "#enlarged", "#legend"].map((id) => find(id));
   const score = make("b");
   testPoints.onchange = () => store.set({ testPoints: testPoints.checked });
   threshold.onchange = () => store.set({ threshold: threshold.checked });
@@ -23,7 +24,8 @@ export function mountBoundary(store) {
     testPoints.disabled = !store.scene.test.total;
     threshold.disabled = store.scene.bounds.length === 1;
     accuracy.replaceChildren(...(store.scene.classes.length ? ["accuracy ", score] : []));
-    find("#legend").replaceChildren(...legend(store.scene));
+    key.replaceChildren(...legend(store.scene));
+    key.tabIndex = key.scrollHeight > key.clientHeight ? 0 : -1; // many classes scroll
   });
   store.watch(["frame"], () => {
     const { frame } = store;
@@ -45,14 +47,7 @@ function legend(scene) {
     return [make("li", {}, `${scene.target}: ${low}`, make("span", { className: "ramp" }), high), ...thinned];
   }
   const curves = Object.keys(scene.truth).map((name) =>
-    key(name === "target" ? name : `true ${name}`, "dashed", TRUTHS[name].colour),
+    keyed(make("li", {}, name === "target" ? name : `true ${name}`), colour(TRUTHS[name].colour), "dashed"),
   );
-  return [key("network", "solid", "class-1"), ...curves, ...thinned];
-}
-
-/** @param {string} text @param {string} style @param {string} colour */
-function key(text, style, colour) {
-  const item = make("li", { className: `keyed ${style}` }, text);
-  item.style.setProperty("--key", `var(--${colour})`);
-  return item;
+  return [keyed(make("li", {}, "network"), colour("class-1")), ...curves, ...thinned];
 }

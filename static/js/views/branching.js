@@ -24,6 +24,7 @@ export function mount(store, view) {
     const turn = ++asked;
     const found = await call("POST", "branching", { ...graph, v: Number(graph.v) }).catch((error) => error);
     if (turn !== asked) return;
+    element.ariaBusy = "false";
     snag.hidden = !(found instanceof Error);
     if (found instanceof Error) return say(snag, found.message);
     for (const kind of ["value", "slope", "gradient"]) {

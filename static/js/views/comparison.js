@@ -4,11 +4,12 @@
 import { call } from "../api.js";
 import { withLayer } from "../commands.js";
 import { Chart, plain } from "../draw/chart.js";
-import { find, findAll, say, stamp } from "../draw/dom.js";
+import { find, say, stamp } from "../draw/dom.js";
 import { accuracies, capitalised, short } from "../draw/format.js";
 import { lossAxes, lossTraces } from "../draw/losses.js";
 import { colour } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
+import { variationForm } from "../draw/variation.js";
 import { Store } from "../store.js";
 
 const KEYS = ["text", "slope", "class-2", "class-3"];
@@ -127,7 +128,9 @@ export function mountComparison(store, connect) {
       const figures = metrics ? [`loss ${short(metrics.train_loss)}`, ...accuracies(metrics)] : [];
       say(
         find(".figures", HTMLElement, pane),
-        copy.state?.status === "diverged" ? "Diverged" : figures.join(" · "),
+        copy.state?.status === "diverged"
+          ? "Diverged"
+          : figures.map((text) => text.replace(" ", "\u00a0")).join(" · "),
       );
       if (member === members[0]) mirror();
       chart.update();
@@ -180,34 +183,4 @@ export function mountComparison(store, connect) {
     find("#board").hidden = Boolean(store.comparison);
   });
   store.watch(["theme"], () => members.forEach(({ copy }) => copy.set({ theme: store.theme })));
-}
-
-/** Offers the right kind of value for each setting. @param {() => Config[]} compared */
-function variationForm(compared) {
-  const setting = find("#vary", HTMLSelectElement);
-  const number = find("#vary-number", HTMLInputElement);
-  const menus = findAll("[data-values-of]", HTMLSelectElement);
-  const control = () => menus.find((menu) => menu.dataset.valuesOf === setting.value) ?? number;
-  /** Moves a menu on from a value that a copy has already. */
-  function offer() {
-    const menu = control();
-    if (!(menu instanceof HTMLSelectElement)) return;
-    const taken = compared().flatMap(({ layers, training, output }) => [
-      layers[0]?.activation,
-      training.optimizer,
-      output.loss,
-    ]);
-    const values = [menu.value, ...[...menu.options].map(({ value }) => value)];
-    menu.value = values.find((value) => !taken.includes(value)) ?? menu.value;
-  }
-
-  setting.onchange = () => {
-    for (const each of [number, ...menus]) each.hidden = each.disabled = each !== control();
-    control().value = setting.selectedOptions[0].dataset.example ?? "";
-    offer();
-  };
-  setting.dispatchEvent(new Event("change"));
-  /** @returns {[string, string | number]} */
-  const chosen = () => [setting.value, control() === number ? number.valueAsNumber : control().value];
-  return { chosen, offer };
 }

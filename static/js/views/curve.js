@@ -1,11 +1,12 @@
 /** A curve that the user shapes by hand, with its squared and absolute costs. */
 /** @import { Store } from "../store.js" */
 import { ARROWS } from "../draw/arrows.js";
-import { find, make, say, whenChanged } from "../draw/dom.js";
-import { short, whole } from "../draw/format.js";
+import { plotFrame, steps } from "../draw/axes.js";
+import { find, keyed, make, say, whenChanged } from "../draw/dom.js";
+import { sampled, short } from "../draw/format.js";
 import { colour } from "../draw/palette.js";
 import { TRUTHS } from "../draw/plot.js";
-import { keyed, plotFrame, Sketch, steps } from "../draw/sketch.js";
+import { Sketch } from "../draw/sketch.js";
 import { isCurve } from "../draw/strokes.js";
 import { live } from "../live.js";
 
@@ -88,10 +89,9 @@ export function mount(store, view) {
           body.rows[n].cells[k + 1].classList.toggle("least", cost === Math.min(...costs));
         }
       }
-      const sample = found.points < scene.train.total ? ` Measured on ${whole(found.points)} points.` : "";
       say(
         find("#costs-note"),
-        `The least of each is in bold. Click a name to start from its curve.${sample}`,
+        `The least of each is in bold. Click a name to start from its curve. ${sampled(found.points, scene.train.total)}`,
       );
       draw();
     },

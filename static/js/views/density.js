@@ -1,10 +1,11 @@
 /** The noise that a regression's loss assumes: around the fit, and against the real residuals. */
 /** @import { Store } from "../store.js" */
-import { find, make, say, whenChanged } from "../draw/dom.js";
-import { short, whole } from "../draw/format.js";
+import { extent, plotFrame, steps } from "../draw/axes.js";
+import { find, keyed, make, say, whenChanged } from "../draw/dom.js";
+import { sampled, short } from "../draw/format.js";
 import { classColour, colour } from "../draw/palette.js";
 import { TRUTHS } from "../draw/plot.js";
-import { extent, keyed, plotFrame, Sketch, steps } from "../draw/sketch.js";
+import { Sketch } from "../draw/sketch.js";
 import { live } from "../live.js";
 
 /**
@@ -88,9 +89,10 @@ export function mount(store, view) {
       network.task === "regression" && ["squared", "absolute"].includes(network.loss) ? ["density"] : null,
     show(/** @type {Density} */ density, _, scene) {
       const { family, scale, points, x } = (found = density);
-      const sample =
-        points < scene.train.total ? `, on ${whole(points)} of ${whole(scene.train.total)} points` : "";
-      say(find("#density-words"), `${WORDS[family]} Its likeliest scale is ${short(scale)}${sample}.`);
+      say(
+        find("#density-words"),
+        `${WORDS[family]} Its likeliest scale is ${short(scale)}. ${sampled(points, scene.train.total)}`,
+      );
       find("#use-squared").hidden = family === "gaussian";
       find("#use-absolute").hidden = family === "laplace";
       around.canvas.parentElement?.toggleAttribute("hidden", !x);

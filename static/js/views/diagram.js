@@ -12,6 +12,7 @@ import { drawTiles } from "../draw/tiles.js";
 import { agree, edgesOf } from "../frames.js";
 
 const HEAD_AND_FOOT = 60; // px of a column that its units cannot use
+const LABELLED = 36; // px that a unit needs for its bias to be written below it
 const FLOW_TIME = 900; // ms
 
 /** @typedef {{boxes: Box[], left: number, right: number, compact: boolean}} Column */
@@ -141,8 +142,11 @@ export function mountDiagram(store) {
 
 /** @param {HTMLElement} diagram @param {Scene} scene @returns {Column[]} */
 function measure(diagram, scene) {
+  const lists = findAll(".units", HTMLElement, diagram);
+  const room = diagram.clientHeight - HEAD_AND_FOOT;
+  for (const list of lists.slice(1)) list.classList.toggle("tight", room < LABELLED * list.children.length);
   const origin = diagram.getBoundingClientRect();
-  return findAll(".units", HTMLElement, diagram).map((list, n) => {
+  return lists.map((list, n) => {
     let boxes = findAll(".tile", HTMLElement, list).map((tile) => {
       const { x, y, width, height } = tile.getBoundingClientRect();
       return { x: x - origin.x, y: y - origin.y, width, height };
@@ -156,7 +160,7 @@ function measure(diagram, scene) {
         for (const column of feature.columns) boxes[column] = tiles[Math.min(k, tiles.length - 1)];
       }
     }
-    return { boxes, left, right, compact: list.classList.contains("compact") };
+    return { boxes, left, right, compact: list.matches(".compact, .tight") };
   });
 }
 
@@ -203,5 +207,10 @@ function isEdge(place, edge) {
 
 /** @param {number} value */
 function bias(value) {
-  return Math.abs(value) < 100 ? value.toFixed(2).replace("-", "−") : short(value);
+  return Math.abs(value) < 100
+    ? value
+        .toFixed(2)
+        .replace(/^-(?=0.00)/, "")
+        .replace("-", "−")
+    : short(value);
 }

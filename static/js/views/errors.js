@@ -1,11 +1,12 @@
 /** Where the network is wrong: a confusion matrix whose cells light up their points, or R² and the residuals. */
 /** @import { Store } from "../store.js" */
 import { rove } from "../draw/arrows.js";
+import { extent } from "../draw/axes.js";
 import { find, findAll, make, say, whenChanged } from "../draw/dom.js";
-import { percent, short, whole } from "../draw/format.js";
+import { percent, sampled, short, whole } from "../draw/format.js";
 import { swatch } from "../draw/marks.js";
 import { colour } from "../draw/palette.js";
-import { extent, Sketch } from "../draw/sketch.js";
+import { Sketch } from "../draw/sketch.js";
 import { live } from "../live.js";
 
 /**
@@ -57,7 +58,7 @@ export function mount(store, view) {
   const relist = whenChanged(() => {
     const classes = store.scene?.classes ?? [];
     /** @param {string} scope @param {number} n */
-    const heading = (scope, n) => make("th", { scope }, swatch(n), " ", classes[n]);
+    const heading = (scope, n) => make("th", { scope, title: classes[n] }, swatch(n), " ", classes[n]);
     cells.pointed = cells.pinned = null;
     table.classList.toggle("many", classes.length > 4);
     table.replaceChildren(
@@ -100,10 +101,7 @@ export function mount(store, view) {
       const { confusion, r_squared, points, total } = (found = fit);
       find("#confusion-frame").hidden = !confusion;
       sketch.canvas.parentElement?.toggleAttribute("hidden", Boolean(confusion));
-      say(
-        find("#errors-note"),
-        points < total ? `Measured on ${whole(points)} of ${whole(total)} points.` : "",
-      );
+      say(find("#errors-note"), sampled(points, total));
       if (!confusion) {
         say(find("#errors-score"), `R² = ${short(r_squared)}`);
         say(

@@ -1,10 +1,9 @@
 /** What the run is doing, in a sentence, and each layer's signs of life, now and over time. */
 /** @import { Store } from "../store.js" */
 import { axis, Chart } from "../draw/chart.js";
-import { find, make, say, whenChanged } from "../draw/dom.js";
-import { capitalised, percent, short, whole } from "../draw/format.js";
+import { find, keyed, make, say, whenChanged } from "../draw/dom.js";
+import { capitalised, layerTitle, percent, sampled, short } from "../draw/format.js";
 import { classColour, colour } from "../draw/palette.js";
-import { keyed } from "../draw/sketch.js";
 import { SHOWN_UNITS } from "../frames.js";
 import { live } from "../live.js";
 
@@ -39,8 +38,6 @@ const COLUMNS = { gradient: 1, saturated: 3, dead: 4, twins: 5 };
 const layerColour = (l, count) => (l === count - 1 ? colour("text") : classColour([2, 3, 5, 4][l % 4]));
 /** The colours repeat after four layers. @param {number} l @param {number} count */
 const isDashed = (l, count) => l % 8 >= 4 && l < count - 1;
-/** @param {number} l @param {number} count */
-const layerLabel = (l, count) => (l === count - 1 ? "Output" : `Layer ${l + 1}`);
 
 /** @param {Store} store @param {string} view */
 export function mount(store, view) {
@@ -60,7 +57,7 @@ export function mount(store, view) {
     const button = make(
       "button",
       { type: "button", title: "Select this layer." },
-      layerLabel(l, layers.length),
+      layerTitle(l, layers.length - 1),
     );
     button.onclick = () => store.set({ selection: { layer: l, unit: null, input: null } });
     const bars = active.slice(0, SHOWN_UNITS).map((_, unit) => {
@@ -108,16 +105,12 @@ export function mount(store, view) {
       relist([layers.map(({ active }) => active.length), store.theme]);
       for (const [l, vitals] of layers.entries()) fill(body.rows[l], vitals);
       showSelection();
-      const sample =
-        points < scene.train.total
-          ? `, measured on ${whole(points)} of ${whole(scene.train.total)} points`
-          : "";
       const wide = layers.some(({ active }) => active.length > SHOWN_UNITS)
         ? ` The bars are of the first ${SHOWN_UNITS} units.`
         : "";
       say(
         find("#health-note"),
-        `The whole gradient's length is ${short(found.gradient_norm)}${sample}.${wide}`,
+        `The whole gradient's length is ${short(found.gradient_norm)}. ${sampled(points, scene.train.total)}${wide}`,
       );
       mark([layers.map(({ dead, twins }) => [dead, twins]), store.ailing.length]);
       (state.status === "running" ? chart.update : chart.refresh)();
@@ -195,7 +188,7 @@ function figure({ past, layers }, narrow) {
       mode: past.epoch.at(-1) ? "lines" : "markers",
       line: { color: layerColour(l, count), width: 1.5, dash: isDashed(l, count) ? "3px,2px" : "solid" },
       cliponaxis: false,
-      hovertemplate: `${layerLabel(l, count)}, epoch %{x:,.0f}: %{y:.3g}<extra></extra>`,
+      hovertemplate: `${layerTitle(l, count - 1)}, epoch %{x:,.0f}: %{y:.3g}<extra></extra>`,
     }));
   });
   return { data, layout };

@@ -4,8 +4,8 @@ import { call } from "../api.js";
 import { find, findAll, say, stamp } from "../draw/dom.js";
 import { counted } from "../draw/format.js";
 
-/** @param {Store} store */
-export function mount(store) {
+/** @param {Store} store @param {string} view */
+export function mount(store, view) {
   const form = find("#homework", HTMLFormElement);
   const list = find("#homework-layers");
   const mistake = find(".mistake", HTMLElement, form);
@@ -18,6 +18,9 @@ export function mount(store) {
     const fields = stamp("homework-layer");
     field(fields, "W").value = W;
     field(fields, "b").value = b;
+    field(fields, "g").onchange = () => {
+      find("label:has([name=pieces])", HTMLElement, fields).hidden = !isMaxout(fields);
+    };
     return fields;
   }
 
@@ -33,6 +36,7 @@ export function mount(store) {
 
   list.append(layerFields("0.1 0.2\n-0.3 0.4", "0 0.1"), layerFields("0.5 -0.6", "0.2"));
   relabel();
+  find(`[data-view=${view}]`).ariaBusy = "false";
   find("#homework-more").onclick = () => {
     list.lastElementChild?.before(layerFields("1 0\n0 1", "0 0"));
     relabel();
@@ -62,12 +66,35 @@ export function mount(store) {
 /** @param {ParentNode} within @param {string} name */
 const field = (within, name) => /** @type {HTMLInputElement} */ (within.querySelector(`[name=${name}]`));
 
+/** @param {HTMLElement} fields */
+const isMaxout = (fields) => field(fields, "g").value === "maxout";
+
 /** @param {string} text @param {string} name */
 function numbers(text, name) {
   const words = text.replaceAll("−", "-").match(/[^\s,[\]()]+/g) ?? [];
   const wrong = words.find((word) => !(Math.abs(Number(word)) <= 1e30));
   if (wrong) throw new Error(`${name} holds “${wrong.slice(0, 20)}”, which is not a usable number.`);
   return words.map(Number);
+}
+
+/** @param {HTMLElement} fields @param {number} l @param {number} inputs */
+function readLayer(fields, l, inputs) {
+  const [nameW, nameB] = [`W[${l + 1}]`, `b[${l + 1}]`];
+  const lines = field(fields, "W").value.split(/[\n;]|\]\s*,/);
+  const W = lines.map((line) => numbers(line, nameW)).filter((row) => row.length);
+  const b = numbers(field(fields, "b").value, nameB);
+  if (!W.length) throw new Error(`${nameW} is empty.`);
+  const ragged = W.findIndex((row) => row.length !== inputs);
+  if (ragged >= 0) {
+    const has = counted(W[ragged].length, "number");
+    throw new Error(`Line ${ragged + 1} of ${nameW} has ${has}; the layer has ${counted(inputs, "input")}.`);
+  }
+  const rows = `${nameW} has ${counted(W.length, "line")}`;
+  if (b.length !== W.length) throw new Error(`${nameB} has ${counted(b.length, "number")}; ${rows}.`);
+  const pieces = isMaxout(fields) ? field(fields, "pieces").valueAsNumber || 2 : undefined;
+  const units = W.length / (pieces ?? 1);
+  if (units % 1) throw new Error(`${rows}; each maxout unit takes ${pieces}, one for each piece.`);
+  return { weights: { W, b }, settings: { units, pieces, activation: field(fields, "g").value } };
 }
 
 /** Checks every shape first, so that a mistake changes nothing. @param {HTMLFormElement} form @param {HTMLElement[]} fieldsets */
@@ -77,24 +104,9 @@ function read(form, fieldsets) {
   if (!x.length) throw new Error("x is empty.");
   let inputs = x.length;
   const layers = fieldsets.map((fields, l) => {
-    const [nameW, nameB] = [`W[${l + 1}]`, `b[${l + 1}]`];
-    const lines = field(fields, "W").value.split(/[\n;]|\]\s*,/);
-    const W = lines.map((line) => numbers(line, nameW)).filter((row) => row.length);
-    const b = numbers(field(fields, "b").value, nameB);
-    const ragged = W.findIndex((row) => row.length !== inputs);
-    if (!W.length) throw new Error(`${nameW} is empty.`);
-    if (ragged >= 0) {
-      const has = counted(W[ragged].length, "number");
-      throw new Error(
-        `Line ${ragged + 1} of ${nameW} has ${has}; the layer has ${counted(inputs, "input")}.`,
-      );
-    }
-    if (b.length !== W.length)
-      throw new Error(
-        `${nameB} has ${counted(b.length, "number")}; ${nameW} has ${counted(W.length, "line")}.`,
-      );
-    inputs = W.length;
-    return { W, b };
+    const layer = readLayer(fields, l, inputs);
+    inputs = layer.settings.units;
+    return layer;
   });
 
   const head = find("[name=head]", HTMLSelectElement, form).selectedOptions[0];
@@ -112,11 +124,9 @@ function read(form, fieldsets) {
   const config = {
     data: { inputs: targets.map(() => x), targets, task, test_fraction: 0, standardize: false },
     features: null,
-    layers: layers
-      .slice(0, -1)
-      .map(({ b }, l) => ({ units: b.length, activation: field(fieldsets[l], "g").value })),
+    layers: layers.slice(0, -1).map(({ settings }) => settings),
     output: { activation, loss },
     training: { optimizer: "sgd", learning_rate: field(form, "rate").valueAsNumber, l1: 0, l2: 0 },
   };
-  return { config, layers, example: { row: 0 } };
+  return { config, layers: layers.map(({ weights }) => weights), example: { row: 0 } };
 }

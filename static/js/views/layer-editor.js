@@ -2,7 +2,7 @@
 /** @import { Store } from "../store.js" */
 import { edit, patch, withLayer } from "../commands.js";
 import { find, formulaField, say, whenChanged } from "../draw/dom.js";
-import { capitalised, layerName } from "../draw/format.js";
+import { layerTitle } from "../draw/format.js";
 
 /** @param {Store} store */
 export function mountLayerEditor(store) {
@@ -45,10 +45,10 @@ export function mountLayerEditor(store) {
     panel.hidden = !store.editing || !layer;
     if (!state || !layer) return;
     const settings = state.config.layers[selection.layer];
-    const name = layerName(state, selection.layer).replace("the output layer", "output");
     say(
       find("#inspector-title"),
-      capitalised(name) + (selection.unit === null ? "" : ` · unit ${selection.unit + 1}`),
+      layerTitle(selection.layer, state.config.layers.length) +
+        (selection.unit === null ? "" : ` · unit ${selection.unit + 1}`),
     );
     find("#layer-editor").hidden = selection.unit !== null;
     find("#hidden-only").hidden = find("#delete-layer").hidden = !settings;

@@ -2,10 +2,11 @@
 /** @import { Axes } from "../draw/axes.js" */
 /** @import { Store } from "../store.js" */
 /** @import { Scene, State } from "../types.js" */
+import { plotFrame } from "../draw/axes.js";
 import { find, say } from "../draw/dom.js";
 import { counted, whole } from "../draw/format.js";
 import { colour } from "../draw/palette.js";
-import { plotFrame, Sketch, strokeLines, trainingPlaces } from "../draw/sketch.js";
+import { Sketch, strokeLines, trainingPlaces } from "../draw/sketch.js";
 import { live } from "../live.js";
 
 /**
@@ -146,7 +147,9 @@ function describe({ count, piecewise, exact, by_layer, lines }, { network, confi
   const noun = plane ? "linear region" : "straight piece";
   say(
     find("#region-count"),
-    count === null ? `No ${noun}s` : `${exact ? "" : "At least "}${counted(count, noun)}`,
+    count === null
+      ? `${counted(units, plane ? "line" : "switch point")}, one for each unit`
+      : `${exact ? "" : "At least "}${counted(count, noun)}`,
   );
   find("#make-relu").hidden = !smooth;
   say(

@@ -1,9 +1,10 @@
 /** With one input: what each unit adds to the curve. */
 /** @import { Store } from "../store.js" */
-import { find, make, say, whenChanged } from "../draw/dom.js";
+import { extent } from "../draw/axes.js";
+import { find, keyed, make, say, whenChanged } from "../draw/dom.js";
 import { short } from "../draw/format.js";
 import { classColour, colour } from "../draw/palette.js";
-import { extent, keyed, Sketch, trainingPlaces } from "../draw/sketch.js";
+import { Sketch, trainingPlaces } from "../draw/sketch.js";
 import { live } from "../live.js";
 
 /**

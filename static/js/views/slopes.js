@@ -1,11 +1,12 @@
 /** The loss and its slope against the logit, with the training points where they fall. */
 /** @import { Store } from "../store.js" */
 /** @import { Scene, State } from "../types.js" */
+import { extent } from "../draw/axes.js";
 import { find, say, whenChanged } from "../draw/dom.js";
-import { whole } from "../draw/format.js";
+import { sampled, whole } from "../draw/format.js";
 import { showLoss } from "../draw/notation.js";
 import { classColour, colour } from "../draw/palette.js";
-import { extent, Sketch } from "../draw/sketch.js";
+import { Sketch } from "../draw/sketch.js";
 import { live } from "../live.js";
 
 /** @typedef {{activation: string, loss: string, label: string, about: string, targets: number[], losses: number[][], slopes: number[][]}} Head */
@@ -71,9 +72,7 @@ export function mount(store, view) {
       own.targets.length > 1 ? "Each class has a curve, and its points sit on it." : "",
       `Solid: ${own.about}`,
       other ? `Dotted: ${other.about}` : "",
-      points.z.length < scene.train.total
-        ? `${whole(points.z.length)} of ${whole(scene.train.total)} points are shown.`
-        : "",
+      sampled(points.z.length, scene.train.total),
       beyond ? `Off the chart: ${whole(beyond)}.` : "",
     ];
     say(find("#slopes-words"), words.join(" "));

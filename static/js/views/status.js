@@ -30,6 +30,7 @@ export function mountStatus(store) {
     wayOn.hidden = !diverged;
     say(wayOn, `Start again at ${state?.suggested_rate}`);
     find("main").classList.toggle("live", connection === "live");
+    if (state) find("main").classList.add("begun");
 
     const halted = state?.status === "paused" ? (state.message ?? "") : "";
     if (halted && halted !== told) store.set({ notice: halted });

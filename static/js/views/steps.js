@@ -105,14 +105,14 @@ export function mount(store, view) {
 function agreement(lines) {
   const gaps = lines.flatMap(({ terms }) => {
     const [exact, nudged] = terms.filter((term) => typeof term === "object" && "values" in term).slice(-2);
+    if (nudged.role !== "checking") return [];
     return nudged.values.flatMap((row, i) =>
-      row.map((value, j) => Math.abs((value ?? NaN) - (exact.values[i][j] ?? NaN))),
+      row.map((value, j) => [Math.abs((value ?? NaN) - (exact.values[i][j] ?? NaN)), Math.abs(value ?? 0)]),
     );
   });
-  const gap = Math.max(...gaps);
-  const verdict =
-    gap < 1e-4
-      ? `It agrees to within ${short(Math.max(gap, 1e-12), 2)}.`
-      : "It disagrees here: the nudge crosses a kink, or rounding swamps it.";
+  const widest = Math.max(...gaps.map(([gap]) => gap), 1e-12);
+  const verdict = gaps.every(([gap, size]) => gap < 1e-4 * Math.max(size, 1))
+    ? `It agrees to within ${short(widest, 2)}.`
+    : "It disagrees here: the nudge crosses a kink or a cliff, or rounding swamps it.";
   return `“Nudged” moves each number by ±0.000001 and measures the loss, with no calculus. ${verdict}`;
 }

@@ -3,7 +3,7 @@
 /** @import { Scene, State } from "../types.js" */
 import { Bitmap } from "../draw/canvas.js";
 import { find, findAll, say, whenChanged } from "../draw/dom.js";
-import { inputName, percent, short, whole } from "../draw/format.js";
+import { inputName, percent, sampled, short } from "../draw/format.js";
 import { colour, ramp } from "../draw/palette.js";
 import { Sketch } from "../draw/sketch.js";
 import { live } from "../live.js";
@@ -68,7 +68,7 @@ export function mount(store, view) {
       return ["surface", plane.value === "main" ? {} : { weights }];
     },
     show(/** @type {Losses} */ losses, _, scene) {
-      const { x, loss, kept, points } = (found = losses);
+      const { loss, kept, points } = (found = losses);
       const finite = loss.flat().filter((value) => value !== null);
       const [low, high] = [Math.min(...finite), Math.max(...finite)];
       bitmap.painted(PIXELS, PIXELS, (pixels) => paint(pixels, loss, low, high));
@@ -79,9 +79,7 @@ export function mount(store, view) {
         kept === null
           ? "Train, and the path appears."
           : `The path is a shadow: ${percent(kept)} of it lies in this plane.`,
-        points < scene.train.total
-          ? `Measured at ${x.length} by ${x.length} places, on ${whole(points)} of ${whole(scene.train.total)} points.`
-          : "",
+        sampled(points, scene.train.total),
       ];
       say(find("#surface-words"), words.join(" "));
       draw();

@@ -1,11 +1,11 @@
 /** The plot's grid and the points, carried from layer to layer. */
 /** @import { Store } from "../store.js" */
 /** @import { Scene } from "../types.js" */
-import { Axes } from "../draw/axes.js";
+import { Axes, extent } from "../draw/axes.js";
 import { find, make, say, whenChanged } from "../draw/dom.js";
-import { counted, percent, whole } from "../draw/format.js";
+import { counted, percent, sampled } from "../draw/format.js";
 import { colour } from "../draw/palette.js";
-import { extent, Sketch } from "../draw/sketch.js";
+import { Sketch } from "../draw/sketch.js";
 import { live } from "../live.js";
 
 /** @typedef {{layer: number | null, dimensions: number, kept: number | null, points: number[][], grid: number[][][]}} Space */
@@ -168,8 +168,7 @@ function wordsFor({ spaces, rows }, n, scene) {
       : `Each layer stretches and bends the points, until ${aim}.`,
     kept !== null && `Projected onto two principal components, which keep ${percent(kept)} of the variance.`,
     dimensions === 1 && "The points lie on a line, and are shaken apart to be seen.",
-    rows.length < scene.train.total &&
-      `${whole(rows.length)} of ${whole(scene.train.total)} points are shown.`,
+    sampled(rows.length, scene.train.total),
   ]
     .filter(Boolean)
     .join(" ");
