@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from nnengine import limits
 from nnengine.config import Data, Held, NamedData, OwnData, PointData, TableData
 from nnengine.data.fields import InputField
+from nnengine.data.splitting import split, split_as_held
 from nnengine.data.tabular import chosen, spelled_out
 from nnengine.errors import Refused, shown
 from nnengine.registries.datasets import DATASETS
 from nnengine.registries.heads import Task
 
 Array = NDArray[Any]
-_SPLIT_STREAM = 1
 _NOTHING = Held()
 
 
@@ -145,7 +145,7 @@ def _drawn(data: NamedData) -> Dataset:
         inputs,
         targets.astype(np.int64 if classes else np.float64),
         tuple(range(classes)),
-        *_split(len(inputs), strata, data),
+        *split(len(inputs), strata, data),
         np.tile(named.bounds, (named.inputs, 1)),
         Scaling.fitted(inputs, wanted=False),
         Scaling.fitted(targets, wanted=False),
@@ -183,9 +183,9 @@ def from_arrays(inputs: Array, targets: Array, task: Task, data: OwnData, held: 
     if task == "classification":
         classes, targets = _classes(targets, held.classes)
     if held.test_rows is None:
-        train, test = _split(len(inputs), targets if classes else None, data)
+        train, test = split(len(inputs), targets if classes else None, data)
     else:
-        train, test = _split_as_held(len(inputs), held.test_rows, data)
+        train, test = split_as_held(len(inputs), held.test_rows, data)
     input_scaling = Scaling.fitted(inputs[train], data.standardize)
     target_scaling = Scaling.fitted(targets[train], data.standardize and not classes)
     if held.scaling and data.standardize:
@@ -243,32 +243,3 @@ def _classes(targets: Array, held: tuple[float | str, ...]) -> tuple[tuple[float
         int(c) if isinstance(c, float) and c.is_integer() and abs(c) < 2**53 else c for c in distinct
     )
     return classes, np.array([index[label] for label in labels])
-
-
-def _split(rows: int, strata: Array | None, data: NamedData | OwnData) -> tuple[Array, Array]:
-    """Row numbers for training and for test. Each class keeps at least one training row."""
-    if data.test_fraction == 0:
-        return np.arange(rows), np.arange(0)
-    order = _order(rows, data)
-    groups = np.zeros(rows) if strata is None else strata[order]
-    held_out, seen = np.zeros(rows, bool), 0
-    for group in np.unique(groups):
-        members = np.flatnonzero(groups == group)
-        seen += len(members)
-        due = round(seen * data.test_fraction) - int(held_out.sum())
-        held_out[members[: min(due, len(members) - 1)]] = True
-    return order[~held_out], order[held_out]
-
-
-def _split_as_held(rows: int, test_rows: tuple[int, ...], data: OwnData) -> tuple[Array, Array]:
-    if stray := [row for row in test_rows if not 0 <= row < rows]:
-        raise Refused(f"data.held.test_rows has {shown(stray[0])}; the points are numbered 0 to {rows - 1}.")
-    order = _order(rows, data) if data.test_fraction else np.arange(rows)
-    held_out = np.isin(order, test_rows)
-    if held_out.all():
-        raise Refused("That leaves no point to train on.")
-    return order[~held_out], order[held_out]
-
-
-def _order(rows: int, data: NamedData | OwnData) -> Array:
-    return np.random.default_rng([data.seed, _SPLIT_STREAM]).permutation(rows)

@@ -91,13 +91,8 @@ def _reshaped(old: Setup, moment: Moment, new: Setup, origins: Sequence[Origin |
         if not adjacent and new.features.names == old.features.names:
             wanted = Probe(old, moment.theta.copy(), moment.masks).layer(sample.X, origin.layer, "Z")
             pieces = min(was["pieces"], layer["pieces"])
-            refit(
-                probe,
-                l,
-                sample,
-                carriers,
-                wanted.reshape(was["units"], was["pieces"], -1)[[*units.values()], :pieces],
-            )
+            wanted = wanted.reshape(was["units"], was["pieces"], -1)[[*units.values()], :pieces]
+            refit(probe, l, sample, carriers, wanted)
         if l < output:
             centre(probe, l, range(len(units), layer["units"]), sample)
         masks[l] = _carried_mask(moment.masks[origin.layer], units, inputs if adjacent else {})

@@ -32,12 +32,8 @@ class _OnLayer(Model):
 
     def _layer(self, setup: Setup, hidden: bool) -> Any:
         """The layer's record, once every position that the edit names is known to exist."""
-        check_position(
-            "layer",
-            self.layer,
-            len(setup.config.layers) + (not hidden),
-            "hidden layers" if hidden else "layers",
-        )
+        count = len(setup.config.layers) + (not hidden)
+        check_position("layer", self.layer, count, "hidden layers" if hidden else "layers")
         layer = setup.layout.layers[self.layer]
         for field in ("unit", "input", "piece"):
             if (position := getattr(self, field, None)) is not None:
@@ -133,9 +129,8 @@ class SetWeight(_OnLayer):
     value: Number
 
     def apply(self, setup: Setup, moment: Moment) -> Edited:
-        by_unit(self._layer(setup, hidden=False), moment.theta).W[self.unit, self.piece, self.input] = (
-            self.value
-        )
+        W = by_unit(self._layer(setup, hidden=False), moment.theta).W
+        W[self.unit, self.piece, self.input] = self.value
         cut = {edge: w for edge, w in moment.masks[self.layer].cut.items() if edge != (self.unit, self.input)}
         return Edited(
             setup, self._masked(moment, cut=cut), f"Set weight {self.input + 1} of {self._where(setup)}"

@@ -26,9 +26,8 @@ _KEPT_LABELS, _SHOWN = 1000, 6
 _INDEX_NAME = re.compile(
     r"(?i:#|id|idx|index|no\.?|nr\.?|row ?(names?|number|id)?|unnamed: \d+|(.*[ _.-]id)|id[ _.-].*|uuid)|.*[a-z](Id|ID)"
 )
-_SERIAL_NAME = re.compile(
-    r".*([ _.-](no|nr|num|number|code)\.?|#|№|nummer)", re.IGNORECASE
-)  # or it may count something
+# Such a column may count something instead, so its values must all but differ too.
+_SERIAL_NAME = re.compile(r".*([ _.-](no|nr|num|number|code)\.?|#|№|nummer)", re.IGNORECASE)
 
 
 class ColumnReader:

@@ -117,15 +117,12 @@ def _features(setup: Setup, wanted: Slice | None) -> list[Feature]:
         for field in setup.dataset.fields
         for label in field.labels or [""]
     ]
+    sources = [RBF if column.startswith(f"{RBF} ") else column for column in setup.features.names]
     labels = {x: name for x, name in zip(variables, names, strict=True) if name != x}
     for name in dict.fromkeys([*offered, *used]):
         values = FeatureMap([name], Bumps(grid=3, sharpness=2.0), setup.dataset)(inputs).sum(axis=1)
         size = np.abs(values[np.isfinite(values)]).max(initial=1e-12)
-        columns = [
-            n
-            for n, column in enumerate(setup.features.names)
-            if column == name or column[:4] == name + " " == "rbf "
-        ]
+        columns = [n for n, source in enumerate(sources) if source == name]
         formula = r"\text{bumps}" if name == RBF else latex(parse(name, variables), symbols)
         tile = finite_lists((values / size).round(2))
         features.append(
