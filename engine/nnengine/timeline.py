@@ -53,7 +53,7 @@ class Timeline:
         They lie further apart in a long run, and for a large network, whose copies are slow to make and save.
         """
         step, size = self.current.clock.step, self.current.arrays.nbytes
-        affordable = max(step * (size + _OVERHEAD) // BUDGET, 4 * slice * (size // 20_000))
+        affordable = max(step * (size + _OVERHEAD) // BUDGET, slice * (size // 5_000))
         return step + max(min(max(epoch, step // 4), slice), step // CHECKPOINTS, affordable)
 
     def find(self, goal: Goal) -> int:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from nnengine.compiler import Matrix, Vector, filled, kernel, strips
+from nnengine.compiler import LANES, Matrix, Vector, filled, kernel, strips
 from nnengine.formula import run_program
 from nnengine.formula.activation import FORMULA
 from nnengine.network.chance import SPAN, mix
-from nnengine.network.layout import Net, Values, block_of, parameters, values
+from nnengine.network.layout import Net, Values, block_of, parameters, spare_rows, values
 from nnengine.network.products import multiply
 from nnengine.registries.activations import activate
 from nnengine.registries.heads import head_rule
@@ -31,10 +31,28 @@ def forward(net: Net, examples: int, width: int, dropout_key: int) -> None:
             _run_formula(net, layer, v)
         elif layer["pieces"] > 1:
             _keep_largest(layer["pieces"], v)
+        elif examples == 1 and len(v.Z) >= 2 * LANES and not len(alpha):
+            _activate_one_example(net, layer, alpha, v)
         else:
-            activate(layer["code"], (v.Z, layer["leak"], alpha, v.A, v.slope))
+            _activate(layer, alpha, v.Z, v.A, v.slope)
         if is_masked(net, layer, dropout_key):
             _mask(net, layer, v, dropout_key)
+
+
+@kernel
+def _activate(layer: Any, alpha: Vector, Z: Matrix, A: Matrix, slope: Matrix) -> None:
+    activate(layer["code"], (Z, layer["leak"], alpha, A, slope))
+
+
+@kernel
+def _activate_one_example(net: Net, layer: Any, alpha: Vector, v: Values) -> None:
+    """As a row, its units fill the strips; as a column, each would take a strip to itself."""
+    z, a, slope = spare_rows(net, len(v.Z))
+    for i in range(len(v.Z)):
+        z[0, i] = v.Z[i, 0]
+    _activate(layer, alpha, z, a, slope)
+    for i in range(len(v.Z)):
+        v.A[i, next(strips(v.Z))], v.slope[i, next(strips(v.Z))] = a[0, i], slope[0, i]
 
 
 @kernel

@@ -115,6 +115,17 @@ def padded(count: int, itemsize: int = 8) -> int:
     return (count + lanes - 1) // lanes * lanes
 
 
+@kernel
+def spare_rows(net: Net, length: int) -> tuple[Matrix, Matrix, Matrix]:
+    """Three matrices of scratch space, each of one row."""
+    width = padded(length, net.spare.itemsize)
+    return (
+        matrix_at(net.spare, 0, 1, width),
+        matrix_at(net.spare, width, 1, width),
+        matrix_at(net.spare, 2 * width, 1, width),
+    )
+
+
 class Layout:
     """The places of everything in a network of one shape."""
 

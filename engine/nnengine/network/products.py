@@ -3,13 +3,12 @@
 A block's matrices are padded to whole strips; `examples` says how many columns count. `spare` is scratch space.
 """
 
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from nnengine.compiler import (
     STRIP,
-    Lanes,
     Matrix,
     Vector,
     add_product,
@@ -21,6 +20,8 @@ from nnengine.compiler import (
     strips,
     vector_at,
 )
+
+Walk = Callable[[Matrix], Iterator[slice]]
 
 
 @kernel
@@ -62,33 +63,51 @@ def multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, examples: int, s
 
 
 @kernel
-def _onto(C: Matrix | None, i: int, e: slice, z: Lanes) -> Lanes:
-    return z if C is None else C[i, e] + z
+def _by_strips(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, C: Matrix | None, walk: Walk) -> None:
+    """Z = W @ A + b + C. Six rows at once fill the registers; they go in pairs, so that fours fit what is left."""
+    rows = len(Z)
+    sixes, fours = rows - rows % 12, rows - rows % 4
+    _in_bands(W, A, b, Z, C, walk, 0, sixes, 6)
+    _in_bands(W, A, b, Z, C, walk, sixes, fours, 4)
+    _in_bands(W, A, b, Z, C, walk, fours, rows, 1)
 
 
 @kernel
-def _by_strips(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, C: Matrix | None, walk: Any) -> None:
-    """Z = W @ A + b + C. Four rows go together, so that each strip of A is loaded once for all four."""
-    i = 0
-    while i + 4 <= len(Z):
+def _in_bands(
+    W: Matrix,
+    A: Matrix,
+    b: Vector | None,
+    Z: Matrix,
+    C: Matrix | None,
+    walk: Walk,
+    i: int,
+    end: int,
+    height: int,
+) -> None:
+    """Rows i to end, `height` at a time, so that each strip of A is loaded once for them all.
+
+    A band of fewer than six repeats its last row, and the compiler drops the repeats.
+    """
+    while i < end:
+        last = height - 1
+        j, l, m, n, o = i + min(1, last), i + min(2, last), i + min(3, last), i + min(4, last), i + last
         for e in walk(Z):
             a = A[0, e]
-            z0, z1 = _bias(b, i) + W[i, 0] * a, _bias(b, i + 1) + W[i + 1, 0] * a
-            z2, z3 = _bias(b, i + 2) + W[i + 2, 0] * a, _bias(b, i + 3) + W[i + 3, 0] * a
+            zi, zj, zl = _bias(b, i) + W[i, 0] * a, _bias(b, j) + W[j, 0] * a, _bias(b, l) + W[l, 0] * a
+            zm, zn, zo = _bias(b, m) + W[m, 0] * a, _bias(b, n) + W[n, 0] * a, _bias(b, o) + W[o, 0] * a
             for k in range(1, len(A)):
                 a = A[k, e]
-                z0, z1 = z0 + W[i, k] * a, z1 + W[i + 1, k] * a
-                z2, z3 = z2 + W[i + 2, k] * a, z3 + W[i + 3, k] * a
-            Z[i, e], Z[i + 1, e] = _onto(C, i, e, z0), _onto(C, i + 1, e, z1)
-            Z[i + 2, e], Z[i + 3, e] = _onto(C, i + 2, e, z2), _onto(C, i + 3, e, z3)
-        i += 4
-    while i < len(Z):
-        for e in walk(Z):
-            z0 = _bias(b, i) + W[i, 0] * A[0, e]
-            for k in range(1, len(A)):
-                z0 = z0 + W[i, k] * A[k, e]
-            Z[i, e] = _onto(C, i, e, z0)
-        i += 1
+                zi, zj, zl = zi + W[i, k] * a, zj + W[j, k] * a, zl + W[l, k] * a
+                zm, zn, zo = zm + W[m, k] * a, zn + W[n, k] * a, zo + W[o, k] * a
+            if C is not None:
+                zi, zj, zl = zi + C[i, e], zj + C[j, e], zl + C[l, e]
+                zm, zn, zo = zm + C[m, e], zn + C[n, e], zo + C[o, e]
+            Z[i, e] = zi
+            if height > 1:
+                Z[j, e], Z[l, e], Z[m, e] = zj, zl, zm
+            if height > 4:
+                Z[n, e], Z[o, e] = zn, zo
+        i += height
 
 
 @kernel

@@ -18,7 +18,7 @@ from nnengine.training.moment import Clock, Moment
 from nnengine.training.update import Extras
 
 NEVER = 2**62
-SLICE = 50_000_000  # forward products in a slice: about 10 ms of training
+SLICE = 80_000_000  # forward products in a slice: about 10 ms of training
 _SUSPECT = 1e6  # weights below this cannot overflow the loss
 _NO_HISTORY = np.zeros((0, 0))
 
