@@ -178,3 +178,9 @@ def test_a_diverged_case_does_not_wash_out_the_heat_map():
     experiment = Experiment(fixed={"data": "reg_plane", "depth": 0}, vary=vary, seeds=1, epochs=5).run()
     ((slow, good, diverged),) = experiment.measure_figure("train_loss").data[0].z
     assert good < slow == diverged
+
+
+def test_values_may_be_typed_as_the_page_takes_them():
+    plan = Experiment(vary={"learning_rate": ".5, 1e-2", "batch_size": "7, all"}).plan
+    found = [(case.config.training.learning_rate, case.config.training.batch_size) for case in plan.cases]
+    assert found == [(0.5, 7), (0.5, None), (0.01, 7), (0.01, None)]

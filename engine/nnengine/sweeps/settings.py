@@ -47,7 +47,7 @@ def applied(setup: Setup, settings: Mapping[str, Any]) -> Setup:
         elif not field:
             patch[section] = _spelled_out(section, value)
         elif isinstance(others := patch.get(section, {}), dict):
-            patch[section] = others | {field: value}
+            patch[section] = others | {field: None if (field, value) == ("batch_size", "all") else value}
     return patched(setup, patch)
 
 
