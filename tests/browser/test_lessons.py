@@ -191,6 +191,21 @@ def test_a_link_can_hide_all_but_some_controls(visit):
         expect(hidden).to_be_hidden()
 
 
+def test_share_offers_to_hide_controls(visit):
+    page = visit("#v=1&data=xor&hide=speed")
+    expect(page.get_by_label("Speed", exact=True).first).to_be_hidden()
+    button(page, "Share").click()
+    page.get_by_text("Hide controls in that link").click()
+    for name in ("Learning rate", "Tabs", "Speed"):
+        page.get_by_role("checkbox", name=name).click()
+    fragment = page.get_by_label("Only the settings").input_value().partition("#")[2]
+    assert fragment == "v=1&data=xor&hide=learningRate,tab"
+    guest = visit(f"#{fragment}")
+    for hidden in (guest.get_by_role("spinbutton", name="Learning rate"), guest.get_by_role("tab")):
+        expect(hidden).to_have_count(0)
+    expect(guest.get_by_role("slider", name="Speed")).to_be_visible()
+
+
 def test_a_lesson_works_inside_another_sites_page(browser, server, tmp_path):
     """localhost and 127.0.0.1 are different sites to a browser, so the frame gets no cookie."""
     frame = f'<iframe src="{server.url}/embed?lesson=one-unit" width="1100" height="760"></iframe>'

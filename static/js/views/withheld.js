@@ -20,7 +20,7 @@ export function mountWithheld(store) {
       const names = element.dataset.control?.split(" ") ?? [];
       const spared = names.some((name) => withheld.has(`!${name}`) || withheld.has(`!${family(name)}`));
       const swept = withheld.has("*") && !spared && !element.closest(".tab, [data-control=example]");
-      const named = swept || names.some((name) => withheld.has(name));
+      const named = swept || names.some((name) => withheld.has(name) || withheld.has(family(name)));
       const needed = element.matches(".feature[aria-pressed=true]");
       element.classList.toggle("withheld", Boolean(otherTask || named) && !needed);
       if (needed) element.inert = Boolean(named);
