@@ -33,8 +33,9 @@ def check(step: Step, run: Run, deeds: Collection[str] = ()) -> Check:
     wanted = step.block.done
     values = measured(run, wanted.measures)
     settings = [_setting(run, name, value) for name, value in wanted.settings.items()]
-    from_the_start = bool(settings) and not (step.block.trained or step.block.weights)
-    needs_reset = from_the_start and all(setting.met for setting in settings) and _changed_midway(run)
+    needs_reset = (
+        step.block.is_one_trial and all(setting.met for setting in settings) and _changed_midway(run)
+    )
     conditions = [
         *(Condition(words=DEEDS[deed], met=deed in deeds) for deed in wanted.did),
         *settings,

@@ -127,3 +127,9 @@ class Block(Stage):
     done: Done
     solution: list[Action] = Field(default_factory=list)
     claim: Claim | None = None
+
+    @property
+    def is_one_trial(self) -> bool:
+        """It asks for settings, and nothing is meant to be learned before they are made."""
+        head_start = self.trained or self.weights or any(action.train for action in self.solution[:-1])
+        return bool(self.done.settings) and not head_start
