@@ -1,12 +1,21 @@
-"""The flower's hidden-size table, 7 widths by 20 seeds: through a server, and on one worker against two."""
+"""An experiment by each way of running one, at the usual size and ten times it; and the flower's table."""
 
+import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from urllib.parse import urlencode
+
+from playwright.sync_api import sync_playwright
 
 from nnengine.sweeps.experiment import Experiment
+from tests import chromium
 from tests.server import Server, ok
 
+WIDTHS, EPOCHS = "2, 4, 8, 16", 300
+SEEDS = (10, 100)
 FLOWER = {
     "config": {
         "data": {"name": "flower"},
@@ -18,32 +27,81 @@ FLOWER = {
     "seeds": 20,
     "steps": 5000,
 }
-WARM_UP = FLOWER | {"seeds": 1, "steps": 1}
 
 
-def on_threads(workers):
-    with ThreadPoolExecutor(workers) as executor:
-        Experiment(**WARM_UP).run(executor)
-        began = time.perf_counter()
-        Experiment(**FLOWER).run(executor)
-        return time.perf_counter() - began
+def widths(seeds):
+    return {"vary": {"width": WIDTHS}, "seeds": seeds, "epochs": EPOCHS}
 
 
-def on_a_server():
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, server.client() as client:
-        ok(client.post("/sweeps?wait=30", json=WARM_UP))
-        began = time.perf_counter()
-        progress = ok(client.post("/sweeps", json=FLOWER))
+def seconds(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def in_python(sweep, executor=None):
+    return seconds(lambda: Experiment(**sweep).run(executor).summary())
+
+
+def over_rest(client, sweep):
+    def to_the_end():
+        progress = ok(client.post("/sweeps?wait=30", json=sweep))
         while progress["status"] == "running":
-            progress = ok(client.get(f"/sweeps/{progress['id']}?wait=30"))
-        assert progress["done"] == 140
-        return time.perf_counter() - began
+            progress = ok(client.get(f"/sweeps/{progress['id']}?wait=30&since={progress['done']}"))
+        assert progress["status"] == "finished"
+
+    return seconds(to_the_end)
 
 
-if __name__ == "__main__":
-    one, two, served = on_threads(1), on_threads(2), on_a_server()
-    print("| The flower: 7 widths by 20 seeds, 5,000 updates each | Measured | Target |\n|---|---|---|")
-    print(f"| `POST /api/sweeps`, until it ends | {served:.1f} s | 15 s on 2 cores |")
+def from_a_terminal(sweep):
+    flags = [f"--vary=width={WIDTHS}", f"--seeds={sweep['seeds']}", f"--epochs={sweep['epochs']}"]
+    command = [sys.executable, "-m", "nnplayground", "sweep", *flags]
+    return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+def on_the_page(browser, server, sweep):
+    """From the press of the button until every picture and both charts are drawn."""
+    form = {"setting-1": "width", "values-1": WIDTHS, "seeds": sweep["seeds"], "epochs": sweep["epochs"]}
+
+    def to_the_end():
+        page.get_by_role("button", name="Run the experiment").click()
+        page.wait_for_selector("[data-status=finished]", timeout=120_000)
+        page.wait_for_selector("[data-testid=band-chart] .scatterlayer .trace")
+
+    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+        page.goto(f"{server.url}/experiments#v=1&{urlencode(form)}")
+        page.wait_for_selector("main.live")
+        return seconds(to_the_end)
+
+
+def print_the_ways(server, client):
+    trials = [len(WIDTHS.split(",")) * seeds for seeds in SEEDS]
+    print(
+        f"| The default network at widths {WIDTHS}, {EPOCHS} epochs | {trials[0]} trials | {trials[1]} trials |"
+    )
+    print("|---|---|---|")
+    with sync_playwright() as playwright, chromium.launch(playwright) as browser:
+        for name, way in {
+            "Python": in_python,
+            "REST": partial(over_rest, client),
+            "The command line, with Python's start": from_a_terminal,
+            "The page": partial(on_the_page, browser, server),
+        }.items():
+            way(widths(1))  # warms it up
+            print(f"| {name} |", *(f"{way(widths(seeds)):.2f} s |" for seeds in SEEDS), flush=True)
+
+
+def print_the_flower(client):
+    with ThreadPoolExecutor(1) as single, ThreadPoolExecutor(2) as double:
+        one, two = in_python(FLOWER, single), in_python(FLOWER, double)
+    print("\n| The flower: 7 widths by 20 seeds, 5,000 updates each | Measured | Target |\n|---|---|---|")
+    print(f"| `POST /api/sweeps`, until it ends | {over_rest(client, FLOWER):.1f} s | 15 s on 2 cores |")
     print(f"| Python, one worker | {one:.1f} s | |")
     print(f"| Python, two workers | {two:.1f} s | 15 s |")
     print(f"| Two workers against one | {one / two:.2f} times | 1.7 times |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, server.client() as client:
+        print_the_ways(server, client)
+        print_the_flower(client)
