@@ -84,7 +84,7 @@ class Sweeps:
     def get(self, id: str, asker: str) -> Job:
         if not (job := self.jobs.get(id)) or job.holder not in (None, asker):
             raise NotFound(
-                "There is no experiment with this id. Results are kept in memory, and only for a while."
+                "There is no experiment with this id. Start it again: the same fields give the same results."
             )
         job.used = time.monotonic()
         return job

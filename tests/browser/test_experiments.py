@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import button, session_of, traces
-from tests.server import eventually
+from tests.server import eventually, ok
 
 RUN = "Run the experiment"
 
@@ -38,6 +38,47 @@ def test_results_match_the_csv_and_a_picture_opens_its_run(visit, client):
     expect(page.get_by_label("Over", exact=True)).to_have_value("2, 5")
 
 
+def captions(page):
+    page.wait_for_selector("[data-status=finished]")
+    return page.locator(".trial span").all_inner_texts()
+
+
+def test_a_restart_of_the_server_loses_no_results(own_server, visit):
+    server = own_server()
+    page = visit("experiments", at=server.url, allow=["404"])
+    run_small(page)
+    before = captions(page)
+    server.stop()
+    server.start()
+    page.reload()
+    assert captions(page) == before
+    assert len(before) == 6
+
+
+def test_results_that_the_server_let_go_are_run_again_when_they_are_needed(visit, client):
+    page = visit("experiments", allow=["404"])
+    run_small(page)
+    before, id = captions(page), page.evaluate("history.state.id")
+    ok(client.delete(f"/sweeps/{id}"))
+    page.get_by_role("link", name="Download CSV").click()
+    page.wait_for_function("id => history.state.id !== id", arg=id)
+    assert captions(page) == before
+
+
+def test_the_address_gives_someone_else_the_same_experiment(visit):
+    page = visit("#v=1&data=moons&layers=7:relu&init.seed=3")
+    page.get_by_role("link", name="Experiments").click()
+    page.wait_for_selector("main.experiments.live")
+    page.get_by_label("Learning rate", exact=True).fill("0.2")
+    run_small(page)
+    guest = visit("experiments#" + page.url.partition("#")[2])
+    expect(guest.get_by_label("Learning rate", exact=True)).to_have_value("0.2")
+    expect(guest.locator("#findings")).to_be_hidden()
+    button(guest, RUN).click()
+    assert captions(guest) == captions(page)
+    expect(guest.get_by_title("Seed 3.")).to_have_count(2)
+
+
 def test_two_settings_make_a_heat_map_whose_cells_open(visit, client):
     page = visit("experiments")
     run_small(page, second="activation")
@@ -47,6 +88,15 @@ def test_two_settings_make_a_heat_map_whose_cells_open(visit, client):
     expect(page.get_by_test_id("epoch")).to_have_text("200")
     (layer,) = session_of(page, client).get()["config"]["layers"]
     assert (layer["units"], layer["activation"]) == (5, "relu")
+
+
+def test_linear_regions_are_counted_only_on_request(visit):
+    page = visit("experiments#v=1&activation=relu")
+    run_small(page)
+    expect(page.locator("#measure [value=regions]")).to_be_disabled()
+    page.get_by_label("Linear regions").select_option("Count")
+    button(page, RUN).click()
+    expect(page.locator("#measure [value=regions]")).to_be_enabled()
 
 
 def test_it_starts_from_the_playgrounds_set_up(visit):

@@ -3,7 +3,9 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, Response
 
+from nnengine.links import fragment
 from nnengine.sweeps.measures import MEASURES
+from nnengine.sweeps.plan import SWEEP
 from nnengine.sweeps.settings import DOTTED
 from nnplayground.assets import PLOTLY, plotly_script, templates
 from nnplayground.examples import examples
@@ -23,8 +25,9 @@ def playground(hub: TheHub) -> HTMLResponse:
 
 @router.get("/experiments")
 def experiments() -> HTMLResponse:
+    links = {name: fragment(SWEEP.validate_json(sweep).config) for name, sweep in examples().items()}
     page = templates().get_template("experiments.html")
-    return HTMLResponse(page.render(examples=examples(), fields=DOTTED, measures=MEASURES))
+    return HTMLResponse(page.render(examples=examples(), links=links, fields=DOTTED, measures=MEASURES))
 
 
 @router.get("/lessons")

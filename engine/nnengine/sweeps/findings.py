@@ -89,13 +89,11 @@ class Findings:
     def csv(self) -> str:
         text, rows = io.StringIO(), self.rows()
         table: list[list[Any]] = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
-        csv.writer(text).writerows([[_as_text(cell) for cell in row] for row in table])
+        csv.writer(text).writerows(
+            [in_a_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row] for row in table
+        )
         return text.getvalue()
 
 
 def values_of(outcomes: Iterable[Outcome], measure: str) -> list[float]:
     return [value for outcome in outcomes if (value := outcome.measures[measure]) is not None]
-
-
-def _as_text(cell: str | float | None) -> str | float | None:
-    return in_a_spreadsheet(cell) if isinstance(cell, str) else cell

@@ -5,6 +5,8 @@ import { choose, find, findAll } from "../draw/dom.js";
 /** @typedef {HTMLInputElement | HTMLSelectElement} Control */
 /** @typedef {{config: Config, vary: Record<string, unknown[]>, seeds: number, epochs: number, measures: string[]}} Sweep */
 
+export const VERSION = "1"; // of the address
+
 /** @param {Config} config @returns {Record<string, string>} */
 function sharedValues({ data, layers, training }) {
   const activations = new Set(layers.map((layer) => layer.activation));
@@ -24,12 +26,22 @@ function put(control, value) {
   else control.value = value;
 }
 
+/** Offers a config that is not one of the examples. @param {string} selector @param {Config} config @param {string} link */
+function revealed(selector, config, link) {
+  const option = find(selector, HTMLOptionElement);
+  const vary = config.layers.length ? { width: [2, 4, 8] } : { depth: [0, 1, 2] };
+  option.dataset.sweep = JSON.stringify({ config, vary, seeds: 10, epochs: 300, measures: [] });
+  option.dataset.link = link;
+  option.hidden = option.disabled = false;
+  return option;
+}
+
 export class DesignForm {
   #example = find("#example", HTMLSelectElement);
   #settings = findAll(".setting", HTMLSelectElement);
   #values = findAll(".values", HTMLInputElement);
   #shared = /** @type {Control[]} */ (findAll("#shared :is(input, select)"));
-  #all = /** @type {Control[]} */ (findAll("#design :is(input, select)"));
+  #fields = /** @type {Control[]} */ (findAll("#design fieldset :is(input, select)"));
   #seeds = find("#seeds", HTMLInputElement);
   #epochs = find("#epochs", HTMLInputElement);
 
@@ -53,21 +65,27 @@ export class DesignForm {
     return this.#start.measures[0];
   }
 
-  /** @param {Config | undefined} mine The playground's config. @param {string[]} [saved] */
-  offer(mine, saved) {
-    const option = find("#my-set-up", HTMLOptionElement);
-    const vary = mine?.layers.length ? { width: [2, 4, 8] } : { depth: [0, 1, 2] };
-    option.dataset.sweep = JSON.stringify({ config: mine, vary, seeds: 10, epochs: 300, measures: [] });
-    option.hidden = option.disabled = !mine;
-    this.#example.selectedIndex = mine ? 0 : 1;
+  /** @param {{config: Config, link: string} | null} mine The playground's run. */
+  offer(mine) {
+    if (mine) this.#example.value = revealed("#my-set-up", mine.config, mine.link).value;
     this.#fill();
-    if (!saved || (!mine && saved[0] === option.value)) return;
-    for (const [n, value] of saved.entries()) put(this.#all[n], value);
-    this.#enable();
   }
 
-  saved() {
-    return this.#all.map((control) => control.value);
+  /** The form as the fragment of an address. `from` is the playground's fragment for the config. */
+  address() {
+    const from = this.#example.selectedOptions[0].dataset.link ?? "";
+    const fields = this.#fields.filter(({ disabled }) => !disabled).map(({ id, value }) => [id, value]);
+    return new URLSearchParams([["v", VERSION], ...fields, ["from", from]]);
+  }
+
+  /** @param {URLSearchParams} fields As `address` gave them. @param {Config} config What `from` stands for. */
+  restore(fields, config) {
+    const from = fields.get("from") ?? "";
+    const known = config.data.name && [...this.#example.options].find(({ dataset }) => dataset.link === from);
+    this.#example.value = (known || revealed("#linked-set-up", config, from)).value;
+    this.#fill();
+    for (const control of this.#fields) put(control, fields.get(control.id) ?? control.value);
+    this.#enable();
   }
 
   sweep() {
@@ -90,7 +108,9 @@ export class DesignForm {
       vary: Object.fromEntries(varied),
       seeds: this.#seeds.valueAsNumber,
       epochs: this.#epochs.valueAsNumber,
-      measures: findAll("#measure option", HTMLOptionElement).map((option) => option.value),
+      measures: findAll("#measure option", HTMLOptionElement)
+        .map((option) => option.value)
+        .filter((name) => name !== find("#skipped", HTMLSelectElement).value),
     };
   }
 

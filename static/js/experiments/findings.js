@@ -2,7 +2,7 @@
 /** @import { Store } from "../store.js" */
 /** @import { Figure } from "../draw/chart.js" */
 /** @import { Charts, Progress } from "./trials.js" */
-import { call } from "../api.js";
+import { call, Refusal } from "../api.js";
 import { axis, Chart } from "../draw/chart.js";
 import { find, say } from "../draw/dom.js";
 import { counted, whole } from "../draw/format.js";
@@ -39,6 +39,9 @@ function onPoint(chart, react) {
 export class Findings {
   /** @type {(id: string) => Promise<unknown>} Called after each batch of results. */
   onProgress = async () => {};
+  /** @type {(id: string) => void} */
+  onStart = () => {};
+  #sweep = {};
   /** @type {Progress | null} */
   #progress = null;
   /** @type {Charts | null} */
@@ -47,6 +50,7 @@ export class Findings {
   #chosen;
   #starting = false;
   #measure = find("#measure", HTMLSelectElement);
+  #csv = find("#results-csv", HTMLAnchorElement);
   #column = find("#column", HTMLSelectElement);
   #spread = new Chart(find("[data-testid=spread-chart]"), () => themed(this.#charts?.spread));
   #bands = new Chart(find("[data-testid=band-chart]"), () => themed(this.#charts?.loss));
@@ -58,15 +62,20 @@ export class Findings {
     this.#store = store;
     /** @param {number} number */
     const openTrial = (number) => {
-      call("GET", `sweeps/${this.#progress?.id}/trials/${number}`).then(open).catch(store.complain);
+      call("GET", `sweeps/${this.#progress?.id}/trials/${number}`).then(open).catch(this.#recover);
     };
     this.#grid = new TrialGrid(openTrial);
     onPoint(find("[data-testid=spread-chart]"), openTrial);
     find("#cancel").onclick = () => this.cancel();
-    this.#column.onchange = () => this.#chart(true).catch(store.complain);
+    this.#csv.onclick = (event) => {
+      event.preventDefault();
+      const { id, total } = /** @type {Progress} */ (this.#progress);
+      call("GET", `sweeps/${id}?since=${total}`).then(() => location.assign(this.#csv.href), this.#recover);
+    };
+    this.#column.onchange = () => this.#chart(true).catch(this.#recover);
     this.#measure.onchange = () => {
       this.#chosen = this.#measure.value;
-      this.#chart(true).catch(store.complain);
+      this.#chart(true).catch(this.#recover);
     };
     store.watch(["theme"], () => {
       this.#grid.repaint();
@@ -77,29 +86,43 @@ export class Findings {
 
   /**
    * Follows an experiment, and cancels the one before it. A refused one leaves the last results in view.
-   * @param {() => Promise<Progress>} ask @param {string} [measure] @returns {Promise<string | undefined>} Its id.
+   * @param {object} sweep @param {string} [measure] @param {string} [id] Where the server may have it already.
    */
-  async start(ask, measure) {
-    if (this.#starting) return this.#progress?.id;
+  async start(sweep, measure, id) {
+    if (this.#starting) return;
     this.#starting = true;
-    const progress = await ask().finally(() => (this.#starting = false));
+    const kept = id && (await call("GET", `sweeps/${id}`).catch(() => null));
+    /** @type {Progress} */
+    const progress = await Promise.resolve(kept || call("POST", "sweeps", sweep)).finally(
+      () => (this.#starting = false),
+    );
     this.cancel();
-    [this.#progress, this.#chosen, this.#charts] = [progress, measure, null];
+    [this.#sweep, this.#progress, this.#chosen, this.#charts] = [sweep, progress, measure, null];
+    this.onStart(progress.id);
     const second = progress.axes[1];
     const name = second?.name.replaceAll("_", " ");
     this.#column.hidden = !second;
     this.#column.replaceChildren(...(second?.values ?? []).map((value) => new Option(`${name} ${value}`)));
     say(find("#spread-note"), second ? "median over the seeds" : "a dot for each seed");
-    find("#results-csv", HTMLAnchorElement).href = `api/sweeps/${progress.id}/results.csv`;
+    this.#csv.href = `api/sweeps/${progress.id}/results.csv`;
     find("#findings").hidden = false;
     this.#grid.begin(progress);
-    this.#follow(progress).catch(this.#store.complain);
-    return progress.id;
+    this.#follow(progress).catch(this.#recover);
   }
+
+  /** Results that the server has let go come out the same a second time. @param {Error} error */
+  #recover = (error) => {
+    if (!(error instanceof Refusal && error.status === 404)) return this.#store.complain(error);
+    this.#store.set({ notice: "The server no longer had these results, so it is running them again." });
+    this.#progress = null;
+    this.start(this.#sweep, this.#chosen).catch(this.#store.complain);
+  };
 
   cancel() {
     if (this.#progress?.status !== "running") return;
-    call("POST", `sweeps/${this.#progress.id}/cancel`).catch(this.#store.complain);
+    call("POST", `sweeps/${this.#progress.id}/cancel`).catch((error) => {
+      if (error.status !== 404) this.#store.complain(error);
+    });
   }
 
   /** @param {Progress} progress */
@@ -132,7 +155,7 @@ export class Findings {
     Object.assign(find("#headway"), { max: total, value: done });
     say(find("#headway-text"), words.filter(Boolean).join(" · "));
     find("#cancel").hidden = status !== "running";
-    find("#results-csv").hidden = !done;
+    this.#csv.hidden = !done;
     for (const option of this.#measure.options) {
       option.hidden = option.disabled = !cases.some((each) => option.value in each.measures);
     }

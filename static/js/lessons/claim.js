@@ -34,7 +34,7 @@ export function mountClaims(store, lesson, scripts, stage) {
     asked++;
     say(find("#held"), "Training…");
     find("#tallies").replaceChildren();
-    await findings.start(() => call("POST", "sweeps", sweep), sweep.measures[0]);
+    await findings.start(sweep, sweep.measures[0]);
     if (!dialog.open) findings.cancel();
   }
 
