@@ -102,6 +102,11 @@ SURVEY = {
     "100 inputs, 10 classes, 128 units": replace(
         _MIDDLE, inputs=100, classes=10, head=_SOFTMAX, hidden=(128,)
     ),
+    "batch 1, a formula": replace(_MIDDLE, batch=1, activation="z*sigmoid(2*z)", rate=0.003),
+    "batch 1, 64-64, float32": replace(_MIDDLE, hidden=(64, 64), batch=1, rate=0.003, precision="float32"),
+    "late: sigmoid, Adam, float32": replace(
+        _MIDDLE, activation="sigmoid", optimizer="adam", warm_epochs=6000, precision="float32"
+    ),
     "late: ReLU, Adam, L2": replace(
         _MIDDLE, activation="relu", optimizer="adam", rate=0.01, l2=0.01, warm_epochs=3000
     ),

@@ -104,11 +104,16 @@ def test_any_size_agrees_with_plain_numpy(widths, rows):
 
 
 @pytest.mark.parametrize("activation", [*ACTIVATIONS, *FORMULAS])
-def test_an_update_in_place_follows_the_gradient(activation):
-    """Training writes over values that the gradient, which finite differences have checked, keeps."""
-    X = np.random.default_rng(0).normal(size=(11, 2))
-    data = {"inputs": np.vstack([X, X]), "targets": [n % 2 for n in range(11)] * 2, "test_fraction": 0}
-    layers = [{"units": units, "activation": activation} for units in (9, 21, 3)]
-    run = Run(data=data, layers=layers, training={"batch_size": 11, "shuffle": False}, init={"bias": 0.1})
+@pytest.mark.parametrize("rows", [1, 11])
+def test_an_update_in_place_follows_the_gradient(activation, rows):
+    """Training writes over values that the gradient keeps, and packs a lone example's units into strips."""
+    X = np.random.default_rng(0).normal(size=(rows, 2))
+    data = {"inputs": np.vstack([X, X]), "targets": np.tile(X[:, 0], 2), "task": "regression"}
+    run = Run(
+        data=data | {"test_fraction": 0, "standardize": False},
+        layers=[{"units": units, "activation": activation} for units in (9, 21, 3)],
+        training={"batch_size": rows, "shuffle": False},
+        init={"bias": 0.1},
+    )
     expected = flat(run.weights()) - 0.03 * flat(run.gradients())
     np.testing.assert_allclose(flat(run.train(steps=1).weights()), expected, atol=1e-14)

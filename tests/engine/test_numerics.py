@@ -144,3 +144,13 @@ def test_float32_replays_and_resumes_bit_for_bit():
     }
     resumed = runfile.loads(runfile.dumps(Run(config).train(15).rewind(7))).train(13)
     assert same_weights(resumed, Run(config).train(20))
+
+
+@pytest.mark.parametrize("batch", [1, 33, 128])
+def test_float32_follows_float64_on_wide_layers(batch):
+    config = {"layers": [{"units": 131}, {"units": 67, "activation": "z*cos(z)"}]}
+    double, single = (
+        flat(Run(config, training={"batch_size": batch, "precision": precision}).train(steps=5).weights())
+        for precision in ("float64", "float32")
+    )
+    np.testing.assert_allclose(single, double, atol=1e-5)

@@ -25,11 +25,15 @@ def backward(net: Net, examples: int, width: int, dropout_key: int, total: Vecto
             _through_activation(layer["pieces"], under)
             _leak_gradient(under, parameters(layer, total).alpha)
         correlate(v.dZ, v.below, d.W, examples, net.spare)
-        _sum_rows(v.dZ, d.b)
+        _sum_rows(v.dZ, d.b, examples)
 
 
 @kernel
-def _sum_rows(dZ: Matrix, db: Vector) -> None:
+def _sum_rows(dZ: Matrix, db: Vector, examples: int) -> None:
+    if examples == 1:
+        for i in range(len(db)):
+            db[i] += dZ[i, 0]
+        return
     for i in range(len(db)):
         total = filled(dZ[0, next(strips(dZ))], 0.0)
         for e in strips(dZ):

@@ -9,7 +9,7 @@ from nnengine.compiler import LANES, Matrix, Vector, filled, kernel, strips
 from nnengine.formula import run_program
 from nnengine.formula.activation import FORMULA
 from nnengine.network.chance import SPAN, mix
-from nnengine.network.layout import Net, Values, block_of, parameters, spare_rows, values
+from nnengine.network.layout import Net, Values, block_of, packed_units, parameters, values
 from nnengine.network.products import multiply
 from nnengine.registries.activations import activate
 from nnengine.registries.heads import head_rule
@@ -27,32 +27,37 @@ def forward(net: Net, examples: int, width: int, dropout_key: int) -> None:
         multiply(W, v.below, b, v.Z, examples, net.spare)
         if l == len(net.layers) - 1:
             break
-        if layer["code"] == FORMULA:
-            _run_formula(net, layer, v)
-        elif layer["pieces"] > 1:
+        if layer["pieces"] > 1:
             _keep_largest(layer["pieces"], v)
         elif examples == 1 and len(v.Z) >= 2 * LANES and not len(alpha):
             _activate_one_example(net, layer, alpha, v)
         else:
-            _activate(layer, alpha, v.Z, v.A, v.slope)
+            _activate(net, layer, alpha, v.Z, v.A, v.slope)
         if is_masked(net, layer, dropout_key):
             _mask(net, layer, v, dropout_key)
 
 
 @kernel
-def _activate(layer: Any, alpha: Vector, Z: Matrix, A: Matrix, slope: Matrix) -> None:
-    activate(layer["code"], (Z, layer["leak"], alpha, A, slope))
+def _activate(net: Net, layer: Any, alpha: Vector, Z: Matrix, A: Matrix, slope: Matrix) -> None:
+    if layer["code"] == FORMULA:
+        _run_formula(net, layer, Z, A, slope)
+    else:
+        activate(layer["code"], (Z, layer["leak"], alpha, A, slope))
 
 
 @kernel
 def _activate_one_example(net: Net, layer: Any, alpha: Vector, v: Values) -> None:
-    """As a row, its units fill the strips; as a column, each would take a strip to itself."""
-    z, a, slope = spare_rows(net, len(v.Z))
-    for i in range(len(v.Z)):
-        z[0, i] = v.Z[i, 0]
-    _activate(layer, alpha, z, a, slope)
-    for i in range(len(v.Z)):
-        v.A[i, next(strips(v.Z))], v.slope[i, next(strips(v.Z))] = a[0, i], slope[0, i]
+    """Each unit would take a strip to itself, so they are packed side by side first."""
+    (z, Z), (a, A), (slope, slopes) = (
+        packed_units(net, v, 0),
+        packed_units(net, v, 1),
+        packed_units(net, v, 2),
+    )
+    for i in range(len(z)):
+        z[i] = v.Z[i, 0]
+    _activate(net, layer, alpha, Z, A, slopes)
+    for i in range(len(z)):
+        v.A[i, next(strips(v.Z))], v.slope[i, next(strips(v.Z))] = a[i], slope[i]
 
 
 @kernel
@@ -72,16 +77,15 @@ def _keep_largest(pieces: int, v: Values) -> None:
 
 
 @kernel
-def _run_formula(net: Net, layer: Any, v: Values) -> None:
+def _run_formula(net: Net, layer: Any, Z: Matrix, A: Matrix, slope: Matrix) -> None:
     program = net.programs[layer["program"] : layer["program"] + layer["instructions"]]
-    registers = block_of(net, v.Z.shape[1]).registers
-    for i in range(len(v.Z)):
-        run_program(program, v.Z, i, registers)
-        for e in strips(v.Z):
-            v.A[i, e] = registers[layer["value_register"], e]
-            slope = registers[layer["slope_register"], e]
+    registers = block_of(net, Z.shape[1]).registers
+    for i in range(len(Z)):
+        run_program(program, Z, i, registers)
+        for e in strips(Z):
+            A[i, e], found = registers[layer["value_register"], e], registers[layer["slope_register"], e]
             # Where a formula has no slope, as sqrt(abs(z)) at 0, it is taken as 0, like ReLU's.
-            v.slope[i, e] = np.where(np.abs(slope) < math.inf, slope, 0.0)
+            slope[i, e] = np.where(np.abs(found) < math.inf, found, 0.0)
 
 
 @kernel

@@ -116,14 +116,11 @@ def padded(count: int, itemsize: int = 8) -> int:
 
 
 @kernel
-def spare_rows(net: Net, length: int) -> tuple[Matrix, Matrix, Matrix]:
-    """Three matrices of scratch space, each of one row."""
-    width = padded(length, net.spare.itemsize)
-    return (
-        matrix_at(net.spare, 0, 1, width),
-        matrix_at(net.spare, width, 1, width),
-        matrix_at(net.spare, 2 * width, 1, width),
-    )
+def packed_units(net: Net, v: Values, n: int) -> tuple[Vector, Matrix]:
+    """The nth piece of scratch space with a number for each unit: as a vector, and as the strips that it fills."""
+    units, width = v.Z.shape
+    size = padded(units, net.spare.itemsize)
+    return vector_at(net.spare, n * size, units), matrix_at(net.spare, n * size, size // width, width)
 
 
 class Layout:

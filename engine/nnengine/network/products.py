@@ -122,6 +122,10 @@ def correlate(dZ: Matrix, A: Matrix, dW: Matrix, examples: int, spare: Vector) -
             for j in range(examples):
                 transposed[j, e] = A.T[j, e]
         _by_strips(dZ, transposed, None, dW, dW, ragged_strips)
+    elif examples == 1:
+        for k in range(columns):
+            for i in range(rows):
+                dW[i, k] += dZ[i, 0] * A[k, 0]
     else:
         _row_by_row(dZ, A, dW)
 
