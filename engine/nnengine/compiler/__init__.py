@@ -7,13 +7,12 @@ Under NUMBA_DISABLE_JIT=1 a strip is a slice and that line is plain NumPy.
 from nnengine.compiler.blas import add_product
 from nnengine.compiler.elementary import normal_cdf
 from nnengine.compiler.jit import entry_point, is_cached, kernel, library_call, subroutine, switch
-from nnengine.compiler.lanes import LANES, STRIP, Lanes, by_precision, filled
+from nnengine.compiler.lanes import LANES, Lanes, by_precision, filled
 from nnengine.compiler.memory import Indices, Matrix, Vector, aligned_zeros, matrix_at, vector_at
-from nnengine.compiler.strips import picked, ragged_strips, strips
+from nnengine.compiler.strips import lanes_of, picked, ragged_strips, strips
 
 __all__ = [
     "LANES",
-    "STRIP",
     "Indices",
     "Lanes",
     "Matrix",
@@ -25,6 +24,7 @@ __all__ = [
     "filled",
     "is_cached",
     "kernel",
+    "lanes_of",
     "library_call",
     "matrix_at",
     "normal_cdf",

@@ -15,9 +15,14 @@ from nnengine.compiler.lanes import STRIP, LanesType, broadcast
 from nnengine.compiler.memory import Indices, Matrix
 
 
+def lanes_of(array: Matrix) -> int:
+    """How many of its numbers make a strip. Compiled, it is a constant, which `itemsize` is not."""
+    return STRIP // array.itemsize
+
+
 def strips(array: Matrix) -> Iterator[slice]:
     """The last axis, a strip at a time. Its length must be a whole number of strips."""
-    lanes = STRIP // array.itemsize
+    lanes = lanes_of(array)
     return (slice(start, start + lanes) for start in range(0, array.shape[-1], lanes))
 
 
@@ -74,9 +79,15 @@ class _PicksModel(models.PrimitiveModel):
         super().__init__(manager, kind, ir.ArrayType(cgutils.intp_t, kind.lanes))
 
 
+type_callable(lanes_of)(lambda _: lambda array: types.intp)
 type_callable(strips)(lambda _: lambda array: _StripsType(array, ragged=False))
 type_callable(ragged_strips)(lambda _: lambda array: _StripsType(array, ragged=True))
 type_callable(picked)(lambda _: lambda rows, e: _PicksType(e.lanes))
+
+
+@lower_builtin(lanes_of, types.Array)
+def _lanes_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return cgutils.intp_t(LanesType(signature.args[0].dtype).count)
 
 
 @lower_builtin(strips, types.Array)

@@ -6,7 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nnengine.compiler import STRIP, Indices, Matrix, Vector, aligned_zeros, kernel, matrix_at, vector_at
+from nnengine.compiler import (
+    LANES,
+    Indices,
+    Matrix,
+    Vector,
+    aligned_zeros,
+    kernel,
+    lanes_of,
+    matrix_at,
+    vector_at,
+)
 from nnengine.config import Layer as LayerConfig
 from nnengine.formula import INSTRUCTION, assemble
 from nnengine.formula.activation import TypedActivation, activation_named
@@ -109,18 +119,17 @@ def block_of(net: Net, width: int) -> Block:
 
 
 @kernel
-def padded(count: int, itemsize: int = 8) -> int:
+def padded(count: int, lanes: int = LANES) -> int:
     """Rounded up to whole strips."""
-    lanes = STRIP // itemsize
     return (count + lanes - 1) // lanes * lanes
 
 
 @kernel
 def packed_units(net: Net, v: Values, n: int) -> tuple[Vector, Matrix]:
     """The nth piece of scratch space with a number for each unit: as a vector, and as the strips that it fills."""
-    units, width = v.Z.shape
-    size = padded(units, net.spare.itemsize)
-    return vector_at(net.spare, n * size, units), matrix_at(net.spare, n * size, size // width, width)
+    units, lanes = len(v.Z), lanes_of(v.Z)
+    size = padded(units, lanes)
+    return vector_at(net.spare, n * size, units), matrix_at(net.spare, n * size, size // lanes, lanes)
 
 
 class Layout:

@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from nnengine.compiler import Indices, Matrix, Vector, entry_point, filled, kernel, picked, strips, subroutine
+from nnengine.compiler import (
+    Indices,
+    Matrix,
+    Vector,
+    entry_point,
+    filled,
+    kernel,
+    lanes_of,
+    picked,
+    strips,
+    subroutine,
+)
 from nnengine.network.backward import backward
 from nnengine.network.forward import NO_DROPOUT, answer, forward
 from nnengine.network.layout import Net, Values, block_of, padded, values
@@ -19,11 +30,8 @@ def pass_block(
 
     With LEARN, each row's gradient times `weight` is added to `total`.
     """
-    width, shape, output = (
-        padded(len(rows), net.theta.itemsize),
-        net.shape[0],
-        net.layers[len(net.layers) - 1],
-    )
+    width = padded(len(rows), lanes_of(net.theta))
+    shape, output = net.shape[0], net.layers[len(net.layers) - 1]
     inputs, targets, share, _, _ = block_of(net, width)
     for e in strips(share):
         picks = picked(rows, e)
@@ -70,7 +78,7 @@ def pass_rows(
         block = rows[start : start + net.shape[0]["block"]]
         scores = pass_block(net, X, Y, block, work, int(NO_DROPOUT), 1.0 / len(rows), gradient)
         loss, right = loss + scores[0], right + scores[1]
-        whole = block_of(net, padded(len(block), net.theta.itemsize)).whole
+        whole = block_of(net, padded(len(block), lanes_of(net.theta))).whole
         for n in range(len(picks)):
             for j in range(len(block)):
                 seen[n, start + j] = whole[picks[n], j]

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from nnengine.compiler import (
-    STRIP,
     Matrix,
     Vector,
     add_product,
     filled,
     kernel,
+    lanes_of,
     library_call,
     matrix_at,
     ragged_strips,
@@ -116,18 +116,32 @@ def correlate(dZ: Matrix, A: Matrix, dW: Matrix, examples: int, spare: Vector) -
     rows, columns = dW.shape
     if suits_blas(rows, columns, examples):
         add_product(dZ, A.T, dW)
-    elif columns >= STRIP // A.itemsize and 2 * rows >= examples:
+    elif examples == 1:
+        _outer(dZ, A, dW, vector_at(spare, 0, columns))
+    elif columns >= lanes_of(A) and 2 * rows >= examples:
         transposed = matrix_at(spare, 0, examples, columns)
         for e in ragged_strips(transposed):
             for j in range(examples):
                 transposed[j, e] = A.T[j, e]
         _by_strips(dZ, transposed, None, dW, dW, ragged_strips)
-    elif examples == 1:
-        for k in range(columns):
-            for i in range(rows):
-                dW[i, k] += dZ[i, 0] * A[k, 0]
     else:
         _row_by_row(dZ, A, dW)
+
+
+@kernel
+def _outer(dZ: Matrix, A: Matrix, dW: Matrix, a: Vector) -> None:
+    """dW += the outer product of the first columns."""
+    for k in range(len(a)):
+        a[k] = A[k, 0]
+    if len(a) >= lanes_of(a):
+        for i in range(len(dW)):
+            dz = dZ[i, 0]
+            for e in ragged_strips(a):
+                dW[i, e] = dW[i, e] + dz * a[e]
+    else:
+        for k in range(len(a)):
+            for i in range(len(dW)):
+                dW[i, k] += dZ[i, 0] * a[k]
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nnengine import limits
-from nnengine.compiler import Matrix, aligned_zeros
+from nnengine.compiler import Matrix, aligned_zeros, lanes_of
 from nnengine.network.layout import Records, padded
 from nnengine.network.masks import is_free
 from nnengine.probe import Probe
@@ -151,7 +151,7 @@ class Trainer:
 
 def _planes(rows: Matrix, dtype: DTypeLike) -> Matrix:
     """A copy in which each row is aligned, and a whole number of strips."""
-    width = padded(rows.shape[1], np.dtype(dtype).itemsize)
+    width = padded(rows.shape[1], lanes_of(np.empty(0, dtype)))
     copy = aligned_zeros(len(rows) * width, dtype).reshape(len(rows), width)
     copy[:, : rows.shape[1]] = rows
     return copy
