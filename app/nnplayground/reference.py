@@ -5,9 +5,13 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from nnengine.tables.dialect import Dialect
+
 _START = """
 1. `POST /api/sessions` with `{}`, or with a config such as `{"data": {"name": "spiral"}}`. The answer has an `id`.
+
 2. `POST /api/sessions/{id}/train` with `{"epochs": 200}`.
+
 3. `POST /api/sessions/{id}/predict` with `{"inputs": [[2, 3]]}`.
 
 For your own data, `POST /api/tables` first, and give its id as `{"data": {"table": id}}`.
@@ -42,6 +46,9 @@ def describe(app: FastAPI) -> None:
             if about := operation.get("description"):
                 first, _, operation["description"] = " ".join(about.split()).partition(". ")
                 operation["summary"] = first.removesuffix(".").replace("`", "")
+        # Otherwise the page fills the optional fields of its form with "string" and 0, and sends them.
+        for field in Dialect.model_fields:
+            whole["components"]["schemas"]["Upload"]["properties"][field]["examples"] = [""]
         return whole
 
     app.openapi = schema  # type: ignore[method-assign]

@@ -60,7 +60,10 @@ def test_a_target_is_drawn_by_pointer_and_by_keyboard(page, client):
         lambda: session.get()["config"]["data"]["targets"][10:31] == pytest.approx([0.8] * 21, abs=0.03)
     )
     page.mouse.move(0, 0)
-    page.get_by_test_id("boundary").focus()
+    button(page, "Done").press("Enter")
+    button(page, "Paint").press("Enter")
+    expect(page.get_by_test_id("boundary")).to_be_focused()
+    page.evaluate(_LAID_OUT)
     for key in ("ArrowLeft", "Enter", "ArrowRight", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     eventually(lambda: session.get()["config"]["data"]["targets"][20] == pytest.approx(0, abs=0.03))

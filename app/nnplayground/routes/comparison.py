@@ -21,9 +21,9 @@ router = api_router("Comparison")
 
 
 class Lockstep(Model):
-    others: list[Token] = Field(max_length=MOST - 1)
+    others: list[Token] = Field(max_length=MOST - 1, examples=[[]])
     """The ids of the sessions to train beside this one."""
-    epochs: Amount = 0
+    epochs: Amount = Field(0, examples=[100])
 
 
 class Compared(Result):

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Query
+from fastapi import Body, Depends, Query
 from fastapi.responses import Response
 from pydantic import Json, TypeAdapter
 
@@ -51,7 +51,9 @@ async def gradients(session: TheSession) -> Response:
 
 
 @router.post("/predict", response_model=Outputs)
-async def predict(session: TheSession, inputs: Inputs) -> Response:
+async def predict(
+    session: TheSession, inputs: Annotated[Inputs, Body(examples=[{"inputs": [[2, 3]]}])]
+) -> Response:
     """The network's answer for each row.
 
     With two classes it is the probability of the second; with more, of each. The state's `network.classes` names them.

@@ -227,6 +227,6 @@ Edit = Annotated[
     | Cut
     | PointEdit
     | Descend,
-    Field(discriminator="op"),
+    Field(discriminator="op", examples=[{"op": "add_unit", "layer": 0}]),
 ]
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)

@@ -69,7 +69,9 @@ export function mountPaint(store) {
 
   toggle.onclick = () => {
     plot.use(plot.tool || !store.scene ? null : isCurve(store.scene) ? "curve" : "add");
-    if (plot.tool) find("#output").scrollIntoView({ block: "nearest" });
+    if (!plot.tool) return;
+    find("#output").scrollIntoView({ block: "nearest" });
+    plot.canvas.focus({ preventScroll: true });
   };
   for (const button of tools) button.onclick = () => plot.use(button.dataset.tool ?? null);
   kind.onchange = () => plot.use("add");
@@ -104,7 +106,6 @@ export function mountPaint(store) {
       : "Painting needs one or two inputs, both numbers, and at most 5,000 points.";
     toggle.ariaPressed = String(plot.tool !== null);
     bar.hidden = !plot.tool;
-    plot.canvas.tabIndex = plot.tool ? 0 : -1;
     for (const button of tools) {
       button.ariaPressed = String(button.dataset.tool === plot.tool);
       button.hidden = button.dataset.tool === "curve" && !isCurve(scene);
