@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from functools import partial
-from os import cpu_count
 from secrets import token_hex
 from threading import Event
 from typing import Literal, TypeVar
@@ -60,9 +59,8 @@ class Sweeps:
     def __init__(self, hub: Hub) -> None:
         self.hub, self.workers, self.cluster = hub, hub.services.workers, hub.services.settings.dask
         self.jobs: dict[str, Job] = {}
-        self._lanes = min(cpu_count() or 1, 8)
         # All experiments together queue one slice for each core, so a live session never waits for more.
-        self._turns = asyncio.Semaphore(self._lanes)
+        self._turns = asyncio.Semaphore(self.workers.lanes)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def start(self, sweep: Sweep, quota: str) -> Job:
@@ -105,7 +103,7 @@ class Sweeps:
                 await asyncio.to_thread(_on_cluster, job, tasks, self.cluster)
             else:
                 await asyncio.gather(
-                    *(self._lane(job, tasks) for _ in range(1 if job.holder else self._lanes))
+                    *(self._lane(job, tasks) for _ in range(1 if job.holder else self.workers.lanes))
                 )
         except Exception as error:
             log.warning("An experiment failed: %r", error)

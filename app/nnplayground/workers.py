@@ -18,8 +18,9 @@ LIGHT = 1_500_000  # products, about 0.3 ms: less than this costs more to hand t
 class Workers:
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.lanes = min(cores, 8)
         # Each session queues one short slice at a time, so first come, first served is a fair round.
-        self.training = ThreadPoolExecutor(min(cores, 8), "training", _give_way)
+        self.training = ThreadPoolExecutor(self.lanes, "training", _give_way)
         # Edits and readings can be long and cannot be sliced, so they must not queue behind one another.
         self.others = ThreadPoolExecutor(32, "reading")
         self.measuring = ThreadPoolExecutor(32, "measuring", _give_way)

@@ -146,11 +146,11 @@ def test_divergence_is_a_status_with_a_way_on(client):
         ("PATCH", "", '{"layers": [{"units": 900}]}', "the limit is 512"),
         ("PATCH", "", '{"data": {"name": "mnist"}}', '"mnist"'),
         ("PATCH", "", '{"colour": 1}', "colour is not a known field"),
-        ("PATCH", "", '{"features": ["\\ud800"]}', "features[0]"),
+        ("PATCH", "", '{"features": ["\\ud800"]}', "escape at line 1 column 22"),
         ("PATCH", "", '{"\\ud800": 1}', ""),
         ("PATCH", "", "[1]", "must be an object"),
         ("PATCH", "", '{"layers": [', "not JSON"),
-        ("PATCH", "", "[" * 100_000, "pars"),
+        ("PATCH", "", "[" * 100_000, "recursion limit"),
         ("POST", "/train", '{"epochs": -1}', "at least 0"),
         ("POST", "/train", '{"epochs": 1, "steps": 1}', "either epochs or steps"),
         ("POST", "/predict", '{"inputs": [[1, 2, 3, 4, 5, 6]]}', "6 values; the network takes 2"),
@@ -208,3 +208,9 @@ def test_the_answer_to_a_change_repeats_few_points_but_not_many(client):
         session = Session(client, {"data": points})
         assert ("inputs" in session.train(1)["config"]["data"]) == repeated
         assert session.get()["config"]["data"]["inputs"] == points["inputs"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_body_saved_on_windows_reads_the_same(client, encoding):
+    body, headers = '{"layers": []}'.encode(encoding), {"Content-Type": "application/json"}
+    assert ok(client.post("/sessions", content=body, headers=headers))["config"]["layers"] == []

@@ -35,10 +35,6 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         errors = error.errors()
-        if errors[0]["type"] == "json_invalid":
-            return _answer(
-                422, f"The body is not JSON: {errors[0]['ctx']['error']} at character {errors[0]['loc'][1]}."
-            )
         if isinstance(errors[0].get("input"), bytes):
             return _answer(415, "Send the body as JSON, with the header Content-Type: application/json.")
         return _answer(422, explain([{**e, "loc": e["loc"][1:]} for e in errors[:4]]))

@@ -1,12 +1,15 @@
 """What routes are given, and how they answer."""
 
-from collections.abc import Awaitable, Callable
+import json
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Depends, Header, Path, Request
+from fastapi import APIRouter, Depends, Header, HTTPException, Path, Request
 from fastapi.requests import HTTPConnection
 from fastapi.responses import Response
+from fastapi.routing import APIRoute
+from pydantic_core import from_json
 
 from nnengine.results import Result
 from nnplayground.sessions.commands import Command, Token
@@ -21,9 +24,32 @@ class Error(Result):
     """The cause, and the way out."""
 
 
+class _QuickRequest(Request):
+    async def json(self) -> Any:
+        """It is parsed on the event loop, where the standard library would take five times as long."""
+        body = await self.body()
+        try:
+            return from_json(body.decode(json.detect_encoding(body)))
+        except ValueError as error:
+            raise HTTPException(422, f"The body is not JSON: {error}") from None
+
+
+class _QuickRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_quickly(request: Request) -> Response:
+            return await handle(_QuickRequest(request.scope, request.receive))
+
+        return handle_quickly
+
+
 def api_router(tag: str, prefix: str = "") -> APIRouter:
     return APIRouter(
-        prefix=f"/api{prefix}", tags=[tag], responses={"4XX": {"model": Error, "description": "Refused"}}
+        prefix=f"/api{prefix}",
+        route_class=_QuickRoute,
+        tags=[tag],
+        responses={"4XX": {"model": Error, "description": "Refused"}},
     )
 
 

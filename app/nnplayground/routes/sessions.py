@@ -40,11 +40,13 @@ async def create(
 
 @router.get("/{id}")
 async def state(session: TheSession) -> State:
+    """The state, with the whole config."""
     return await session.state()
 
 
 @router.delete("/{id}", status_code=204)
 async def delete(session: TheSession, hub: TheHub) -> None:
+    """Delete the session and its saved run."""
     await hub.delete(session)
 
 
@@ -69,6 +71,7 @@ async def edit(
 
 @router.put("/{id}/weights")
 async def put_weights(tell: Tell, weights: Weights) -> State:
+    """Set every weight. The optimiser starts afresh."""
     return await tell(commands.SetWeights(weights=weights))
 
 
@@ -92,6 +95,7 @@ async def pause(tell: Tell) -> State:
 
 @router.put("/{id}/pace")
 async def pace(tell: Tell, pace: commands.Pace) -> State:
+    """Set how fast it trains while playing."""
     return await tell(commands.SetPace(pace=pace))
 
 
@@ -115,4 +119,5 @@ async def undo(tell: Tell) -> State:
 
 @router.post("/{id}/redo")
 async def redo(tell: Tell) -> State:
+    """Bring back the edit that undo took away."""
     return await tell(commands.Plain(type="redo"))

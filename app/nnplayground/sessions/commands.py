@@ -24,7 +24,7 @@ class Pace(Model):
 class Restart(Model):
     """Start again from the seed's weights."""
 
-    config: dict[str, Any] = Field(default_factory=dict)
+    config: dict[str, Any] = Field(default_factory=dict, examples=[{}])
     """Part of a config, to apply first."""
     epochs: Amount = 0
     """Train this far at once. A newer reset drops one that is still training."""

@@ -52,7 +52,7 @@ def _head(activation: str, loss: str, formula: str, about: str, **traits: Any) -
 @_head(
     "sigmoid",
     "cross_entropy",
-    r"\log(1 + e^{(1 - 2y) z})",
+    r"-y \log a - (1 - y) \log(1 - a)",
     "The negative log-likelihood of a Bernoulli distribution. It keeps its slope when the answer is very wrong.",
     regression=False,
 )
