@@ -38,7 +38,7 @@ class Settings:
     database: str | None = None  # the URL of a database that several servers share
     lessons: Path | None = None  # a teacher's own
     dask: str | None = None  # the address of the scheduler that runs sweeps
-    megabits: float = 40.0  # a second, for all frames together, when shared
+    megabits: float = 40.0  # a second, for all streams together, when shared
 
     sessions: int = 1000  # in memory
     sessions_each: int = 250

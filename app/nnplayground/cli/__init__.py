@@ -49,7 +49,7 @@ def start(
         Option(envvar="NNPLAYGROUND_SECRET", help="The join link's secret.", rich_help_panel=_SHARING),
     ] = None,
     megabits: Annotated[
-        float, Option(min=0.1, help="Mbit/s for all viewers' frames together.", rich_help_panel=_SHARING)
+        float, Option(min=0.1, help="Mbit/s for all viewers' streams together.", rich_help_panel=_SHARING)
     ] = _DEFAULT.megabits,
     url: Annotated[
         str | None, Option(callback=_address, help="Its address behind a proxy.", rich_help_panel=_SHARING)
