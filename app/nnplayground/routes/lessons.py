@@ -55,6 +55,7 @@ class ListedLesson(Result):
 
 @router.get("/lessons")
 async def listed(lessons: TheLessons) -> list[ListedLesson]:
+    """The lessons, in order."""
     return [
         ListedLesson(id=id, steps=[step.title for step in lesson.steps], **dict(lesson.front))
         for id, lesson in lessons.items()

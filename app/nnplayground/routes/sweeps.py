@@ -129,6 +129,7 @@ async def read(
     since: Annotated[int, Query(ge=0, le=10**9, description="Leave out this many trials.")] = 0,
     wait: Wait = 0,
 ) -> Response:
+    """How far it has got, with each case's summary and each trial's outcome."""
     return await progress(sweeps, job, since, wait)
 
 
@@ -141,6 +142,7 @@ async def cancel(job: TheJob, sweeps: TheSweeps) -> Response:
 
 @routes.delete("/{id}", status_code=204)
 async def delete(job: TheJob, sweeps: TheSweeps) -> None:
+    """Stop, and drop the results."""
     sweeps.delete(job)
 
 
@@ -160,6 +162,7 @@ async def charts(
     measure: MeasureName | None = None,
     column: Annotated[int, Query(description="Which value of the second setting the loss chart shows.")] = 0,
 ) -> Charts:
+    """The spread of a measure, and the loss curves, as Plotly figures."""
     findings = job.findings()
     return await sweeps.workers.run(
         lambda: _charts(findings, findings.measure(measure), column), asker=job.holder
@@ -168,6 +171,7 @@ async def charts(
 
 @routes.get("/{id}/trials/{number}")
 async def recipe(job: TheJob, number: int) -> Recipe:
+    """The config and length that make this trial as a session."""
     if not 0 <= number < job.plan.total:
         raise NotFound(f"There is no trial {number}; there are {job.plan.total:,}, counted from 0.")
     task = job.plan.task(number)
