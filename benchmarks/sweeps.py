@@ -65,12 +65,12 @@ def on_the_page(browser, server, sweep):
 
     def to_the_end():
         page.get_by_role("button", name="Run the experiment").click()
-        page.wait_for_selector("[data-status=finished]", timeout=120_000)
+        page.wait_for_function("() => findings.dataset.status === 'finished'", polling=20, timeout=120_000)
         page.wait_for_selector("[data-testid=band-chart] .scatterlayer .trace")
 
     with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
         page.goto(f"{server.url}/experiments#v=1&{urlencode(form)}")
-        page.wait_for_selector("main.live")
+        page.wait_for_function("() => window.Plotly")  # it loads while the form is being read
         return seconds(to_the_end)
 
 

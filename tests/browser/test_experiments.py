@@ -40,7 +40,7 @@ def test_results_match_the_csv_and_a_picture_opens_its_run(visit, client):
 
 def captions(page):
     page.wait_for_selector("[data-status=finished]")
-    return page.locator(".trial span").all_inner_texts()
+    return page.locator(".trial .score").all_inner_texts()
 
 
 def test_a_restart_of_the_server_loses_no_results(own_server, visit):

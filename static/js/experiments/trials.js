@@ -29,6 +29,11 @@ import { colour, ramp } from "../draw/palette.js";
 
 const SHADES = 8;
 const CURVE_SIZE = 96;
+// All pictures are drawn here and shown as images. A canvas each would be a layer each, and slow every frame.
+const canvas = document.createElement("canvas");
+const context = /** @type {CanvasRenderingContext2D} */ (
+  canvas.getContext("2d", { willReadFrequently: true })
+);
 
 export class TrialGrid {
   /** @type {HTMLElement[]} */
@@ -72,7 +77,7 @@ export class TrialGrid {
       button.ariaLabel = null;
       button.classList.toggle("diverged", diverged);
       button.title = `Seed ${trial.seed}${diverged ? ", which diverged" : ""}. Click to open this run.`;
-      paint(find("canvas", HTMLCanvasElement, button), trial);
+      find(".miniature", HTMLElement, button).style.backgroundImage = `url(${miniature(trial)})`;
     }
   }
 
@@ -80,7 +85,7 @@ export class TrialGrid {
   label({ medians, written }) {
     for (const [n, row] of this.#rows.entries()) say(find("p", HTMLElement, row), `median ${medians[n]}`);
     for (const { number, status } of this.#trials) {
-      const caption = find("span", HTMLElement, this.#buttons[number]);
+      const caption = find(".score", HTMLElement, this.#buttons[number]);
       say(caption, status === "diverged" ? "diverged" : (written[number] ?? ""));
     }
   }
@@ -90,16 +95,15 @@ export class TrialGrid {
   }
 }
 
-/** @param {HTMLCanvasElement} canvas @param {Trial} trial */
-function paint(canvas, { picture: { shape, levels } }) {
+/** @param {Trial} trial */
+function miniature({ picture: { shape, levels } }) {
   const bytes = Uint8Array.from(atob(levels), (character) => character.charCodeAt(0));
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const size = (canvas.width = canvas.height = shape.length === 1 ? CURVE_SIZE : shape[0]);
   if (shape.length === 1) {
     context.strokeStyle = colour("class-1");
     context.lineWidth = 3;
     trace(context, bytes, { x: 0, y: 0, width: size, height: size }, (level) => size * (1 - level / 255));
-    return;
+    return canvas.toDataURL();
   }
   const image = new ImageData(size, size);
   const pixels = new Uint32Array(image.data.buffer);
@@ -108,4 +112,5 @@ function paint(canvas, { picture: { shape, levels } }) {
     pixels[place] = ramp(Math.floor(level / SHADES), 0.8)[15 + 16 * (level % SHADES)];
   }
   context.putImageData(image, 0, 0);
+  return canvas.toDataURL();
 }
