@@ -1,6 +1,6 @@
 """A formula's tree, and the operations that it may use."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,11 +46,6 @@ class Node:
     operation: str
     operands: tuple["Node", ...] = ()
     value: float = 0.0
-
-    def walk(self) -> Iterator["Node"]:
-        yield self
-        for operand in self.operands:
-            yield from operand.walk()
 
 
 def number(value: float) -> Node:
