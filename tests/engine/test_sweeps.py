@@ -42,7 +42,7 @@ def test_opening_a_trial_gives_its_run(grid):
 
 
 def test_summary_and_heat_map_hold_the_medians(grid):
-    losses = [r["test_loss"] for r in grid.rows() if (r["width"], r["learning_rate"]) == ("5", "0.1")]
+    losses = [r["test_loss"] for r in grid.rows() if (r["width"], r["learning_rate"]) == (5, 0.1)]
     case = next(case for case in grid.summary() if case.label == "width 5, learning rate 0.1")
     assert dict(case.measures["test_loss"]) == {
         "least": min(losses),
@@ -59,7 +59,7 @@ def test_summary_and_heat_map_hold_the_medians(grid):
 
 def test_the_loss_figure_is_a_median_inside_a_band(grid):
     *bands, _, wide = grid.loss_figure(column=1).data
-    ends = sorted(r["train_loss"] for r in grid.rows() if (r["width"], r["learning_rate"]) == ("5", "0.1"))
+    ends = sorted(r["train_loss"] for r in grid.rows() if (r["width"], r["learning_rate"]) == (5, 0.1))
     assert (wide.name, wide.x[0], wide.x[-1], wide.y[-1]) == ("width 5", 0, 70, ends[1])
     low, high = bands[1].y[len(wide.y) - 1 : len(wide.y) + 1]
     assert ends[0] < low < ends[1] < high < ends[2]
@@ -184,3 +184,10 @@ def test_values_may_be_typed_as_the_page_takes_them():
     plan = Experiment(vary={"learning_rate": ".5, 1e-2", "batch_size": "7, all"}).plan
     found = [(case.config.training.learning_rate, case.config.training.batch_size) for case in plan.cases]
     assert found == [(0.5, 7), (0.5, None), (0.01, 7), (0.01, None)]
+
+
+def test_a_notebook_sees_what_has_run_and_gets_numbers_as_numbers():
+    experiment = Experiment(vary={"width": [2, 10], "activation": ["relu"]}, seeds=1, epochs=1)
+    assert repr(experiment) == "<Experiment: width by activation, 0 of 2 trials run>"
+    rows = experiment.run().rows()
+    assert [(row["width"], row["activation"]) for row in rows] == [(2, "relu"), (10, "relu")]

@@ -26,6 +26,10 @@ class Experiment(Findings):
     def __init__(self, config: Config | Mapping[str, Any] | None = None, **fields: Any) -> None:
         super().__init__(Plan(validated(SWEEP, {"config": config or {}, **fields})))
 
+    def __repr__(self) -> str:
+        varied = " by ".join(axis.name for axis in self.plan.axes) or "one set-up"
+        return f"<Experiment: {varied}, {len(self.outcomes):,} of {self.plan.total:,} trials run>"
+
     def run(
         self, executor: Executor | None = None, on_outcome: Callable[[Outcome], object] | None = None
     ) -> Self:

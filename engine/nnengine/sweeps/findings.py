@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnengine.errors import Refused, choices, shown
+from nnengine.links import text_value
 from nnengine.results import Result
 from nnengine.sweeps.measures import MEASURES
 from nnengine.sweeps.plan import Plan
@@ -79,7 +80,7 @@ class Findings:
         taken = {"seed", "status", *MEASURES}
         names = [f"{axis.name} (set)" if axis.name in taken else axis.name for axis in self.plan.axes]
         return [
-            dict(zip(names, case.values, strict=True))
+            dict(zip(names, map(_number_or_text, case.values), strict=True))
             | {"seed": outcome.seed, "status": outcome.status}
             | outcome.measures
             for case, outcomes in zip(self.plan.cases, self.by_case(), strict=True)
@@ -97,3 +98,8 @@ class Findings:
 
 def values_of(outcomes: Iterable[Outcome], measure: str) -> list[float]:
     return [value for outcome in outcomes if (value := outcome.measures[measure]) is not None]
+
+
+def _number_or_text(text: str) -> str | float:
+    value = text_value(text)
+    return value if type(value) in (int, float) else text
