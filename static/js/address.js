@@ -5,6 +5,7 @@
 /** @import { Store } from "./store.js" */
 import { call, Refusal } from "./api.js";
 import { Connection } from "./connection.js";
+import { fragment } from "./fragment.js";
 import { forTheTab } from "./remembered.js";
 
 /** Resolves once the engine is compiled. @param {Store} store */
@@ -117,9 +118,7 @@ export async function followAddress(store) {
   function write() {
     const link = store.state?.link;
     if (link === undefined || link === written || travelling || !addressed) return;
-    const hidden = store.withheld.length ? `hide=${store.withheld.map(encodeURIComponent).join(",")}` : "";
-    const fragment = [link || (hidden && "v=1"), hidden].filter(Boolean).join("&");
-    const address = location.pathname + location.search + (fragment && `#${fragment}`);
+    const address = location.pathname + location.search + fragment(link, store.withheld);
     const sameEntry = written === null || (store.gesture !== null && store.gesture === lastGesture);
     history[sameEntry ? "replaceState" : "pushState"]({ session }, "", address);
     written = link;

@@ -96,7 +96,7 @@ export function mountActivation(store) {
           : curveTraces(own, "g")),
     ];
     const [across, up] = pieces
-      ? ["the unit's input, along the line on which its pieces differ most", "pieces and their maximum"]
+      ? ["its input, in the direction where the pieces differ most", "pieces and max"]
       : ["z", "g(z) and slope"];
     const xaxis = axis(across, { range: [-reach, reach], hoverformat: ".2f" });
     return { data, layout: { xaxis, yaxis: axis(up) } };

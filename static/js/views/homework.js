@@ -19,7 +19,7 @@ export function mount(store, view) {
     field(fields, "W").value = W;
     field(fields, "b").value = b;
     field(fields, "g").onchange = () => {
-      find("label:has([name=pieces])", HTMLElement, fields).hidden = !isMaxout(fields);
+      find(".pieces", HTMLElement, fields).hidden = !isMaxout(fields);
     };
     return fields;
   }
