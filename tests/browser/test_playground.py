@@ -227,6 +227,12 @@ def test_the_last_input_cannot_be_switched_off(page):
     expect(page.locator("#notice")).to_contain_text("at least one input")
 
 
+def test_inputs_that_a_link_has_fixed_do_not_invite_a_click(visit):
+    page = visit("#v=1&hide=features")
+    expect(page.locator(".feature[inert]")).to_have_count(2)
+    expect(page.get_by_text("click to switch")).to_be_hidden()
+
+
 def test_a_refused_value_is_explained_and_put_back(page):
     type_in(page, "Learning rate", "-1")
     expect(page.locator("#notice")).to_contain_text("learning_rate is -1; it must be at least 0")
