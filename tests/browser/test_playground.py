@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from nnengine import Run
-from tests.browser.driving import button, epoch, picture, session_of, traces, type_in
+from tests.browser.driving import button, epoch, picture, session_of, stored, traces, type_in
 from tests.engine.flat import flat
 from tests.server import eventually
 
@@ -131,7 +131,8 @@ def test_the_curve_fills_its_axis_while_a_wider_one_is_on_its_way(page, client):
         return page.get_by_test_id("activation-chart").evaluate(ends)
 
     eventually(lambda: traces(page, "activation-chart"))
-    before, held = reaches(), []
+    before, held = [stored(page, "frame.spread.reach")] * 2, []
+    eventually(lambda: reaches() == before)
     page.route("**/api/activation?*", lambda route: held.append(route))
     session_of(page, client).post("/edits", op="set_bias", layer=0, unit=0, value=100)
     eventually(lambda: reaches() and held)

@@ -1,6 +1,5 @@
 /** The editor's page for one unit: every incoming weight and its bias, live, to type or drag. */
 /** @import { Store } from "../store.js" */
-/** @import { Frame } from "../types.js" */
 import { edit, newestOnly } from "../commands.js";
 import { find, say, stamp, whenChanged } from "../draw/dom.js";
 import { inputName } from "../draw/format.js";
@@ -95,8 +94,8 @@ function weightRow(store, { piece, input }, name, act) {
   const place = { ...store.selection, input };
   const inTurn = newestOnly();
   let typing = false;
-  /** @type {Frame | null} The last from before a change; the one that shows it may come after the answer. */
-  let outdated = null;
+  /** @type {number | null} The value last set, until a frame shows it; older frames can come after the answer. */
+  let awaited = null;
   say(label, (typed.ariaLabel = name));
   label.title = `${name}. ${label.title}`; // a column's name may be cut short
   dragged.ariaLabel = `Drag: ${name.toLowerCase()}`;
@@ -112,15 +111,18 @@ function weightRow(store, { piece, input }, name, act) {
 
   /** @param {number} value */
   async function set(value) {
-    outdated = store.frame;
     const op = input === null ? "set_bias" : "set_weight";
-    if (!(await act(op, { piece, value, input: input ?? undefined }))) outdated = null;
+    if (!(await act(op, { piece, value, input: input ?? undefined }))) awaited = null;
   }
   typed.onfocus = typed.oninput = () => (typing = true);
-  typed.onblur = () => (typing = false);
-  typed.onchange = () => typed.value !== "" && set(typed.valueAsNumber).then(() => (typing = false));
+  typed.onblur = dragged.onblur = () => {
+    typing = false;
+    awaited = null;
+  };
+  typed.onchange = () =>
+    typed.value !== "" && set((awaited = typed.valueAsNumber)).then(() => (typing = false));
   dragged.oninput = () => {
-    const value = dragged.valueAsNumber;
+    const value = (awaited = dragged.valueAsNumber);
     inTurn(() => set(value));
   };
   cut.onclick = () => act("cut", { input, on: cut.ariaPressed !== "true" });
@@ -134,8 +136,11 @@ function weightRow(store, { piece, input }, name, act) {
     );
     const value = input === null ? live?.b[piece] : live?.W[piece]?.[input];
     if (live?.layer !== layer || live.unit !== unit || value === undefined) return;
-    if (!typing && store.frame !== outdated) typed.value = String(Number(value.toPrecision(5)));
-    if (store.asking || store.frame === outdated || dragged.matches(":active")) return;
+    const shown = Math.abs(value - (awaited ?? value)) <= 1e-4 * Math.max(Math.abs(value), 1);
+    if (shown || store.state?.status === "running") awaited = null;
+    if (!typing && (awaited === null || document.activeElement !== typed))
+      typed.value = String(Number(value.toPrecision(5)));
+    if (store.asking || awaited !== null || dragged.matches(":active")) return;
     const reach = 2 ** Math.ceil(Math.log2(Math.max(4, 1.1 * Math.abs(value))));
     Object.assign(dragged, { min: -reach, max: reach, value });
   }
