@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from nnplayground.settings import Settings
 
-FASTEST, FAIR, SLOWEST = 60.0, 10.3, 2.0  # frames a second, each
+FASTEST, SMOOTH, FAIR, SLOWEST = 60.0, 30.0, 10.3, 2.0  # frames a second, each
 _FEW = 4  # viewers, who cannot be why a server is busy
 _FRAMES = 1200  # a second, in all: a first guess at what one process makes in comfort
 _BUSY = 0.55  # the share of its time for which the event loop may work; beyond it, controls start to queue
@@ -20,6 +20,7 @@ class Detail(NamedTuple):
 
 
 FULL, LESS, LEAST = Detail(160, 1, 1), Detail(44, 2, 6), Detail(24, 8, 16)
+_FULL_BYTES, _LESS_BYTES = 8000, 3500  # for a frame of the default network, with room for the events
 
 
 class Crowd:
@@ -27,29 +28,30 @@ class Crowd:
         self._bytes = settings.megabits * 1e6 / 8 if settings.shared else float("inf")
         self._capacity = float(_FRAMES)
         self._ease = 1.0  # below 1 while the event loop runs late
+        self.lag = 0.0
         self.frames = self.bytes_sent = 0
         self.review(0, 0.0, 0.0)
 
     def review(self, watching: int, lag: float, busy: float) -> None:
         """Called a few times a second, with the number of viewers whose sessions are training."""
-        self.lag = lag
+        lasting, self.lag = min(lag, self.lag), lag  # one hiccup is no reason to slow everyone down
         if watching <= _FEW:
             self._capacity = _FRAMES
         else:
             wanted = self._capacity * min(max(_BUSY / max(busy, 0.01), 0.85), 1.05)
             self._capacity = min(max(wanted, FAIR * watching), max(FASTEST * watching, _FRAMES))
-        if lag > _LAG and watching > _FEW:
-            self._ease = max(self._ease * max(0.97 - lag, 0.5), 0.05)
+        if lasting > _LAG and watching > _FEW:
+            self._ease = max(self._ease * max(0.97 - lasting, 0.5), 0.05)
         else:
             self._ease = min(self._ease + 0.03, 1.0)
-        rate = min(self._capacity / max(watching, 1), FASTEST)
-        self.frame_seconds = 1 / max(rate * self._ease, SLOWEST)
         self.bytes_each = self._bytes / max(watching, 1)  # a second
-        frame_bytes = self.bytes_each * self.frame_seconds
-        if frame_bytes < 3500 or watching > 60:
+        rate = min(self._capacity / max(watching, 1), max(self.bytes_each / _LESS_BYTES, SMOOTH), FASTEST)
+        self.frame_seconds = 1 / max(rate * self._ease, SLOWEST)
+        frame_bytes = round(self.bytes_each * self.frame_seconds)
+        if frame_bytes < _LESS_BYTES or watching > 60:
             self._detail = LEAST
         else:
-            self._detail = LESS if frame_bytes < 8000 or watching > 16 else FULL
+            self._detail = LESS if frame_bytes < _FULL_BYTES or watching > 16 else FULL
 
     def detail(self, running: bool) -> Detail:
         """A paused run's frame may be its last for a long time, so it is always whole."""

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from nnengine.compiler import is_cached
 from nnengine.run import Run
 from nnengine.training.trainer import Goal
+from nnengine.views.levels import levels
 
 
 async def prepare(ready: asyncio.Event) -> None:
@@ -41,6 +42,7 @@ def _load(precision: str) -> None:
     run = Run(training={"precision": precision})
     if precision == "float64":  # readings are all in float64
         run.metrics()
+        levels(run.setup.X)
     run.trainer.advance(Goal(step=1))
 
 

@@ -44,7 +44,7 @@ class Workers:
             return await _finished(self.others, work)
 
     async def store(self, work: Callable[[], T], asker: str | None = None) -> T:
-        async with self.share("storage", asker, 2):
+        async with self.share("storage", asker, 1):
             return await _finished(self.storage, work)
 
     def share(self, of: str, asker: str | None, at_once: int) -> AbstractAsyncContextManager[object]:

@@ -11,7 +11,7 @@ from tests.app.watching import command, send
 from tests.server import Session
 
 
-@pytest.mark.parametrize(("kind", "at_once"), [("slice", 1), ("run", 2), ("store", 2)])
+@pytest.mark.parametrize(("kind", "at_once"), [("slice", 1), ("run", 2), ("store", 1)])
 def test_others_get_a_thread_however_much_one_visitor_queues(kind, at_once):
     workers, released, started = Workers(), threading.Event(), []
     ask = getattr(workers, kind)

@@ -15,15 +15,13 @@ from nnengine.history import COLUMNS
 from nnengine.network.layout import by_unit
 from nnengine.run import Run
 from nnengine.setup import Setup
+from nnengine.views.levels import levels
 from nnengine.views.plane import Grid, Slice, grid
 from nnengine.views.spread import spread
 
 SHOWN_UNITS = 32  # of a layer; the rest are only counted
 ALL_EDGES = 144  # a layer with more sends only its strongest
 STRONGEST = 48
-# Scores are sent as levels of asinh, which are finest near the boundary. These lie between the levels.
-_STEPS = np.sinh(np.arange(-126.5, 127) * np.arcsinh(18.0) / 127)
-_SHADE_STEPS = np.tanh(_STEPS)
 _BUDGET = 40_000_000  # products for the picture of a running session
 
 
@@ -54,6 +52,7 @@ class Framer:
         self._grids: dict[int, Grid] = {}
         self._slice: Slice | None = None
         self._tile_rows = self._output_rows = np.arange(0)
+        self._shading = 0.0, 1.0
         self._units: list[int] = []
         self._metrics: dict[str, float] = {}
         self._lineage, self._history_sent = object(), 0
@@ -109,7 +108,7 @@ class Framer:
                 [layout.rows(l, "A")[:SHOWN_UNITS] for l in range(len(layout.layers))]
             )
             self._units = layout.layers["units"].tolist()
-            self._setup, self._output_rows = setup, layout.rows(-1, "A")
+            self._setup, self._output_rows, self._shading = setup, layout.rows(-1, "A"), _shading(setup)
 
     def _grid(self, resolution: int) -> Grid:
         assert self._setup
@@ -132,30 +131,28 @@ class Framer:
             A = probe.look(over.X, run.setup.layout.rows(enlarged[0], "A")[enlarged[1] : enlarged[1] + 1])
             size = np.fmax.reduce(np.abs(A[0]), initial=1.0)
             header["enlarged"] = {"layer": enlarged[0], "unit": enlarged[1], "size": size}
-            shade = A / size
+            middle, scale = 0.0, 1 / size
         else:
             A = probe.look(over.X, self._output_rows)
-            shade = _shades(run, A)
+            middle, scale = self._shading
             A = run.setup.dataset.target_scaling.undo(A) if len(over.axes) == 1 else A
         if len(over.axes) == 1:
             arrays["curves"] = A.astype(np.float32)
             return
-        if len(shade) > 1:
-            second, first = np.partition(shade, -2, axis=0)[-2:]
-            arrays["winner"] = shade.argmax(axis=0).astype(np.int8).reshape(over.shape)
-            shade = (first - second) / 2
-        # Tiny scores, as from tiny weights, are magnified, or they would all round to 0 and lose the boundary.
-        largest = float(np.abs(shade).max())
-        header["gain"] = gain = 2 / math.atanh(max(largest, 1e-30)) if largest < 0.96 else 1.0
-        steps = _SHADE_STEPS if gain == 1 else np.tanh(_STEPS / gain)
-        arrays["score"] = (steps.searchsorted(shade.reshape(over.shape)) - 127).astype(np.int8)
+        if len(A) > 1:
+            second, first = np.partition(A, -2, axis=0)[-2:]
+            arrays["winner"] = A.argmax(axis=0).astype(np.int8).reshape(over.shape)
+            A, middle = (first - second) / 2, 0.0
+        score, header["gain"] = levels(A, middle, scale)
+        arrays["score"] = score.reshape(over.shape)
 
     def _network(self, run: Run, arrays: dict[str, Matrix]) -> None:
         layers = run.setup.layout.layers
         over = self._grid(min(self.view.resolution // 4 + 2, 18 if len(self._tile_rows) <= 64 else 10))
         A = run.trainer.probe.look(over.X, self._tile_rows)
         outputs = min(layers[-1]["units"], SHOWN_UNITS)
-        A[-outputs:] = np.clip(_shades(run, A[-outputs:]), -1, 1)
+        middle, scale = self._shading
+        A[-outputs:] = np.clip((A[-outputs:] - middle) * scale, -1, 1)
         A *= 127 / np.fmax.reduce(np.abs(A), axis=1, initial=1.0, keepdims=True)
         arrays["tiles"] = np.rint(A).astype(np.int8).reshape(len(A), *over.shape)
         edges, biases = [], []
@@ -194,14 +191,15 @@ def _exists(run: Run, layer: int, unit: int | None) -> bool:
     return unit is not None and layer < len(layers) and unit < layers[layer]["units"]
 
 
-def _shades(run: Run, A: Matrix) -> Matrix:
-    """Outputs on the palette's scale: -1 and 1 are "no" and "yes", or the ends of the targets' range."""
-    dataset = run.setup.dataset
-    if dataset.classes:
-        low, high = run.setup.head.low, 1.0
-    else:
-        low, high = dataset.target_scaling.apply(np.array(dataset.target_range))
-    return np.asarray((A - (low + high) / 2) * (2 / (high - low)))
+def _shading(setup: Setup) -> tuple[float, float]:
+    """The middle and scale that put outputs on the palette: "no" and "yes", or the targets' ends, at -1 and 1."""
+    dataset = setup.dataset
+    low, high = (
+        (setup.head.low, 1.0)
+        if dataset.classes
+        else dataset.target_scaling.apply(np.array(dataset.target_range))
+    )
+    return float(low + high) / 2, 2 / float(high - low)
 
 
 def _strongest_piece(part: Matrix) -> Matrix:
