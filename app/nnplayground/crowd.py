@@ -38,7 +38,8 @@ class Crowd:
         if watching <= _FEW:
             self._capacity = _FRAMES
         else:
-            wanted = self._capacity * min(max(_BUSY / max(busy, 0.01), 0.85), 1.05)
+            strain = max(busy + lag / _LAG, 0.01)  # time spent waiting for the GIL shows only as lag
+            wanted = self._capacity * min(max(_BUSY / strain, 0.85), 1.05)
             self._capacity = min(max(wanted, FAIR * watching), max(FASTEST * watching, _FRAMES))
         if lasting > _LAG and watching > _FEW:
             self._ease = max(self._ease * max(0.97 - lasting, 0.5), 0.05)
@@ -46,12 +47,12 @@ class Crowd:
             self._ease = min(self._ease + 0.03, 1.0)
         self.bytes_each = self._bytes / max(watching, 1)  # a second
         rate = min(self._capacity / max(watching, 1), max(self.bytes_each / _LESS_BYTES, SMOOTH), FASTEST)
-        self.frame_seconds = 1 / max(rate * self._ease, SLOWEST)
-        frame_bytes = round(self.bytes_each * self.frame_seconds)
-        if frame_bytes < _LESS_BYTES or watching > 60:
+        rate = max(rate * self._ease, SLOWEST)
+        self.frame_seconds = 1 / rate
+        if rate > self.bytes_each / _LESS_BYTES or watching > 60:
             self._detail = LEAST
         else:
-            self._detail = LESS if frame_bytes < _FULL_BYTES or watching > 16 else FULL
+            self._detail = LESS if rate > self.bytes_each / _FULL_BYTES or watching > 16 else FULL
 
     def detail(self, running: bool) -> Detail:
         """A paused run's frame may be its last for a long time, so it is always whole."""
