@@ -38,5 +38,7 @@ def test_rate_and_detail_return_when_the_room_empties():
 
 
 def test_a_fast_server_spends_its_bytes_on_detail_before_more_than_thirty_frames():
-    assert settled(30, 1e-5).detail(running=True).resolution > settled(55, 1e-5).detail(running=True).resolution
+    assert (
+        settled(30, 1e-5).detail(running=True).resolution > settled(55, 1e-5).detail(running=True).resolution
+    )
     assert 1 / settled(55, 1e-5).frame_seconds == pytest.approx(30)

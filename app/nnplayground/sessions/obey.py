@@ -25,7 +25,7 @@ from nnplayground.sessions.state import State, Stopped
 
 Gone = Callable[[], Awaitable[bool]]  # has the caller hung up?
 _RECEIPTS = 100
-_UNWATCHED_TURN = 0.025  # seconds; a trip to the pool for each slice would cost a twentieth of the speed
+_UNWATCHED_TURN = 0.04  # seconds; a trip to the pool for each slice would cost a twentieth of the speed
 _REPEATED = 2000  # numbers in a config's points, beyond which repeating them would outweigh a short call
 
 

@@ -1,5 +1,7 @@
 """The backward pass: from dZ at the top to every dW and db."""
 
+from typing import Any
+
 import numpy as np
 
 from nnengine.compiler import Matrix, Vector, filled, kernel, strips
@@ -17,15 +19,26 @@ def backward(net: Net, examples: int, width: int, dropout_key: int, total: Vecto
     for l in range(len(net.layers) - 1, -1, -1):
         v, d = values(net, net.layers[l], width), parameters(net.layers[l], total)
         if l > 0:
-            layer = net.layers[l - 1]
-            under = values(net, layer, width)
-            multiply(parameters(net.layers[l], net.theta).W.T, v.dZ, None, under.dA, examples, net.spare)
-            if is_masked(net, layer, dropout_key):
-                _mask(under)
-            _through_activation(layer["pieces"], under)
-            _leak_gradient(under, parameters(layer, total).alpha)
+            W = parameters(net.layers[l], net.theta).W
+            _pull_back(net, W, v.dZ, net.layers[l - 1], examples, dropout_key, total)
         correlate(v.dZ, v.below, d.W, examples, net.spare)
         _sum_rows(v.dZ, d.b, examples)
+
+
+@kernel
+def _pull_back(
+    net: Net, W: Matrix, dZ: Matrix, layer: Any, examples: int, dropout_key: int, total: Vector
+) -> None:
+    """From the W and dZ of the layer above to this layer's dZ: in one go, unless something needs its dA."""
+    v, masked = values(net, layer, dZ.shape[1]), is_masked(net, layer, dropout_key)
+    if layer["skips_dA"] and not masked:
+        multiply(W.T, dZ, None, v.slope, v.dZ, examples, net.spare)
+        return
+    multiply(W.T, dZ, None, None, v.dA, examples, net.spare)
+    if masked:
+        _mask(v)
+    _through_activation(layer["pieces"], v)
+    _leak_gradient(v, parameters(layer, total).alpha)
 
 
 @kernel

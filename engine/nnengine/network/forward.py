@@ -24,7 +24,7 @@ def forward(net: Net, examples: int, width: int, dropout_key: int) -> None:
         layer = net.layers[l]
         W, b, alpha = parameters(layer, net.theta)
         v = values(net, layer, width)
-        multiply(W, v.below, b, v.Z, examples, net.spare)
+        multiply(W, v.below, b, None, v.Z, examples, net.spare)
         if l == len(net.layers) - 1:
             break
         if layer["pieces"] > 1:

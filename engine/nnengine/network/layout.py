@@ -28,7 +28,7 @@ Records = NDArray[np.void]
 # A layer's parameters (W, b, alpha) are placed by number, and its values (Z to dZ) by row of the workspace.
 _SIZES = ("inputs", "units", "pieces", "rows", "alphas")
 _PLACES = ("W", "b", "alpha", "below", "Z", "slope", "A", "mask", "dA", "dZ")
-_RULE = ("code", "program", "instructions", "value_register", "slope_register")
+_RULE = ("code", "program", "instructions", "value_register", "slope_register", "skips_dA")
 LAYER = np.dtype([*((name, "i8") for name in _SIZES + _PLACES + _RULE), ("leak", "f8"), ("dropout", "f8")])
 SHAPE = np.dtype(
     [*((name, "i8") for name in ("block", "Y", "share", "registers", "height", "normalised")), ("low", "f8")]
@@ -182,12 +182,14 @@ class Layout:
     def thrifty(self) -> Records:
         """The layers, with values written over those that training no longer needs, so that more stays in cache.
 
-        A hidden layer's slope replaces its Z, and its dZ the slope; PReLU's gradient needs Z. All share one dA.
+        A hidden layer's slope replaces its Z, its dZ replaces the slope, and its dA is not kept. PReLU's
+        gradient needs Z and dA, and maxout's pieces share a dA.
         """
         layers = self.layers.copy()
         for layer in layers[:-1]:
-            layer["dA"] = self.layers["dA"][self.layers["units"].argmax()]
-            layer["dZ"] = layer["slope"] = layer["slope" if layer["alphas"] else "Z"]
+            if not layer["alphas"]:
+                layer["dZ"] = layer["slope"] = layer["Z"]
+                layer["skips_dA"] = layer["pieces"] == 1
         return layers
 
     def split(self, theta: Vector) -> list[Parameters]:

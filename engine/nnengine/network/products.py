@@ -21,6 +21,7 @@ from nnengine.compiler import (
     vector_at,
 )
 
+Bands = tuple[int, int, int]  # the first row, the end, and how many rows go together
 Walk = Callable[[Matrix], Iterator[slice]]
 
 
@@ -42,8 +43,10 @@ def _bias(b: Vector | None, i: int) -> float:
 
 
 @kernel
-def multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, examples: int, spare: Vector) -> None:
-    """Z = W @ A + b."""
+def multiply(
+    W: Matrix, A: Matrix, b: Vector | None, S: Matrix | None, Z: Matrix, examples: int, spare: Vector
+) -> None:
+    """Z = (W @ A + b) * S, where S may be Z itself."""
     rows, inner = W.shape
     if examples == 1 and min(rows, inner) >= 24:
         a, z = vector_at(spare, 0, inner), vector_at(spare, inner, rows)
@@ -51,25 +54,33 @@ def multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, examples: int, s
             a[k] = A[k, 0]
         _times_vector(W, a, z)
         for i in range(rows):
+            first = (z[i] + _bias(b, i)) * (1.0 if S is None else S[i, 0])
             Z[i, next(strips(Z))] = 0.0
-            Z[i, 0] = z[i] + _bias(b, i)
+            Z[i, 0] = first
     elif suits_blas(rows, inner, examples):
+        product = Z if S is None else matrix_at(spare, 0, rows, Z.shape[1])
         for i in range(rows):
             for e in strips(Z):
-                Z[i, e] = _bias(b, i)
-        add_product(W, A, Z)
+                product[i, e] = _bias(b, i)
+        add_product(W, A, product)
+        if S is not None:
+            for i in range(rows):
+                for e in strips(Z):
+                    Z[i, e] = product[i, e] * S[i, e]
     else:
-        _by_strips(W, A, b, Z, None, strips)
+        _by_strips(W, A, b, S, None, Z, strips)
 
 
 @kernel
-def _by_strips(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, C: Matrix | None, walk: Walk) -> None:
-    """Z = W @ A + b + C. Six rows at once fill the registers; they go in pairs, so that fours fit what is left."""
+def _by_strips(
+    W: Matrix, A: Matrix, b: Vector | None, S: Matrix | None, C: Matrix | None, Z: Matrix, walk: Walk
+) -> None:
+    """Z = (W @ A + b) * S + C. Six rows fill the registers; they go in pairs, so that fours fit what is left."""
     rows = len(Z)
     sixes, fours = rows - rows % 12, rows - rows % 4
-    _in_bands(W, A, b, Z, C, walk, 0, sixes, 6)
-    _in_bands(W, A, b, Z, C, walk, sixes, fours, 4)
-    _in_bands(W, A, b, Z, C, walk, fours, rows, 1)
+    _in_bands(W, A, b, S, C, Z, walk, (0, sixes, 6))
+    _in_bands(W, A, b, S, C, Z, walk, (sixes, fours, 4))
+    _in_bands(W, A, b, S, C, Z, walk, (fours, rows, 1))
 
 
 @kernel
@@ -77,17 +88,17 @@ def _in_bands(
     W: Matrix,
     A: Matrix,
     b: Vector | None,
-    Z: Matrix,
+    S: Matrix | None,
     C: Matrix | None,
+    Z: Matrix,
     walk: Walk,
-    i: int,
-    end: int,
-    height: int,
+    bands: Bands,
 ) -> None:
-    """Rows i to end, `height` at a time, so that each strip of A is loaded once for them all.
+    """Several rows at a time, so that each strip of A is loaded once for them all.
 
     A band of fewer than six repeats its last row, and the compiler drops the repeats.
     """
+    i, end, height = bands
     while i < end:
         last = height - 1
         j, l, m, n, o = i + min(1, last), i + min(2, last), i + min(3, last), i + min(4, last), i + last
@@ -99,6 +110,9 @@ def _in_bands(
                 a = A[k, e]
                 zi, zj, zl = zi + W[i, k] * a, zj + W[j, k] * a, zl + W[l, k] * a
                 zm, zn, zo = zm + W[m, k] * a, zn + W[n, k] * a, zo + W[o, k] * a
+            if S is not None:
+                zi, zj, zl = zi * S[i, e], zj * S[j, e], zl * S[l, e]
+                zm, zn, zo = zm * S[m, e], zn * S[n, e], zo * S[o, e]
             if C is not None:
                 zi, zj, zl = zi + C[i, e], zj + C[j, e], zl + C[l, e]
                 zm, zn, zo = zm + C[m, e], zn + C[n, e], zo + C[o, e]
@@ -123,7 +137,7 @@ def correlate(dZ: Matrix, A: Matrix, dW: Matrix, examples: int, spare: Vector) -
         for e in ragged_strips(transposed):
             for j in range(examples):
                 transposed[j, e] = A.T[j, e]
-        _by_strips(dZ, transposed, None, dW, dW, ragged_strips)
+        _by_strips(dZ, transposed, None, None, dW, dW, ragged_strips)
     else:
         _row_by_row(dZ, A, dW)
 
