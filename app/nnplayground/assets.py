@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 
 from nnengine.config import Config
 from nnplayground.catalog import catalog
+from nnplayground.settings import SHOWN_UNITS
 from nnplayground.typeset import mathml
 
 _PACKAGE = Path(__file__).parent
@@ -54,6 +55,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"catalog": catalog(), "plotly": PLOTLY, "field": _field, "mathml": mathml}
+    environment.globals["shown_units"] = SHOWN_UNITS
     return environment
 
 

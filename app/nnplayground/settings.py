@@ -13,6 +13,7 @@ LARGE_BODIES = {
     "import": 160 * MB,
 }  # by the path's last word; these grow with the network
 MESSAGE = 1 * MB  # on the WebSocket
+SHOWN_UNITS = 32  # of a layer, in frames and on the page; the rest are only counted
 # Plotly needs inline styles and data: images.
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "

@@ -2,7 +2,7 @@
 /** @import { Frame, State } from "./types.js" */
 
 const KINDS = { i1: Int8Array, i2: Int16Array, f4: Float32Array };
-export const SHOWN_UNITS = 32;
+export const SHOWN_UNITS = Number(document.documentElement.dataset.shownUnits);
 
 /** @param {ArrayBuffer} buffer @returns {Frame} */
 export function decode(buffer) {

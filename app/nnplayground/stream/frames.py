@@ -18,8 +18,8 @@ from nnengine.setup import Setup
 from nnengine.views.levels import levels
 from nnengine.views.plane import Grid, Slice, grid
 from nnengine.views.spread import spread
+from nnplayground.settings import SHOWN_UNITS
 
-SHOWN_UNITS = 32  # of a layer; the rest are only counted
 ALL_EDGES = 144  # a layer with more sends only its strongest
 STRONGEST = 48
 _BUDGET = 40_000_000  # products for the picture of a running session

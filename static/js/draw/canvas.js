@@ -29,6 +29,7 @@ export async function sharpened(canvases, density, use) {
 export class Surface {
   width = 0;
   height = 0;
+  #fontSize = 0;
 
   /** @param {HTMLCanvasElement} canvas @param {() => void} [redraw] If given, it is called after each resize. */
   constructor(canvas, redraw) {
@@ -48,16 +49,18 @@ export class Surface {
   /** In CSS pixels. @param {number} width @param {number} height */
   resize(width, height) {
     const density = exportDensity || Math.min(devicePixelRatio, 2);
-    [this.width, this.height] = [width, height];
+    [this.width, this.height, this.#fontSize] = [width, height, 0];
     this.canvas.width = Math.round(width * density);
     this.canvas.height = Math.round(height * density);
     this.context.setTransform(density, 0, 0, density, 0, 0);
   }
 
-  /** The context, wiped and ready for small text. */
-  cleared() {
+  /** The context, wiped and ready for small text. @param {number} [fontSize] */
+  cleared(fontSize = 11) {
     this.context.clearRect(0, 0, this.width, this.height);
-    this.context.font = `11px ${colour("font")}`;
+    // Setting a font makes the browser work out the page's styles there and then.
+    if (fontSize !== this.#fontSize) this.context.font = `${fontSize}px ${colour("font")}`;
+    this.#fontSize = fontSize;
     return this.context;
   }
 }

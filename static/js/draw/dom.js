@@ -39,7 +39,11 @@ export function make(tag, properties = {}, ...children) {
 
 /** Leaves the element alone if it already says so, which spares a layout. @param {Element} element @param {string} text */
 export function say(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  // Replacing the node would also make the browser match its selectors again.
+  const { firstChild: only, lastChild } = element;
+  if (text && only instanceof Text && only === lastChild) only.data = text;
+  else element.textContent = text;
 }
 
 /** MathML that the server typeset. @param {string} source */

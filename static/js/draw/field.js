@@ -16,8 +16,8 @@ const bitmap = new Bitmap();
  */
 export function drawField(context, box, { score, winner }, { threshold, outline, gain }) {
   const n = score.shape[0];
-  const side = winner?.data ?? Int8Array.from(score.data, (level) => Number(level > 0));
-  const margin = Float32Array.from(score.data, (level) => (SCORES[Math.abs(level)] + 1e-4) / gain);
+  const side = winner?.data ?? score.data.map((level) => Number(level > 0));
+  const margin = new Float32Array(score.data).map((level) => (SCORES[Math.abs(level)] + 1e-4) / gain);
   const size = n > 64 ? 320 : 160;
   const picture = bitmap.painted(size, size, (pixels) => paint(pixels, size, n, side, margin, threshold));
   context.drawImage(picture, box.x, box.y, box.width, box.height);

@@ -33,6 +33,7 @@ export function drawFlow(context, { layer, edges, back, labels }, wires, boxes, 
 
   const tiles = (labels && boxes[labels.layer]) ?? [];
   if (!labels || tiles.length > 8) return;
+  context.save();
   Object.assign(context, { font: `600 10px ${colour("font")}`, textAlign: "center" });
   for (const [unit, { x, y, width, height }] of tiles.entries()) {
     const value = labels.values[unit] ?? null;
@@ -46,4 +47,5 @@ export function drawFlow(context, { layer, edges, back, labels }, wires, boxes, 
     context.fillStyle = colour("surface");
     context.fillText(text, middle, y + height + 11.5);
   }
+  context.restore();
 }

@@ -43,7 +43,7 @@ export function mountDiagram(store) {
     if (!frame?.arrays.tiles || !state || !scene || !agree(frame, state) || !surface.width) return;
     const placed = (columns ??= measure(diagram, scene));
     wires = edgesOf(frame, state).flatMap((edge) => wire(edge, placed));
-    const context = surface.cleared();
+    const context = surface.cleared(10);
     for (const each of wires) {
       const cut = state.network.layers[each.layer].cut.some(([u, i]) => u === each.unit && i === each.input);
       const lit = [hover, selection].some((place) => isEdge(place, each));
@@ -64,11 +64,7 @@ export function mountDiagram(store) {
       frame.arrays.tiles,
       units.map(({ box }) => box),
     );
-    Object.assign(context, {
-      fillStyle: colour("muted"),
-      textAlign: "center",
-      font: `10px ${colour("font")}`,
-    });
+    Object.assign(context, { fillStyle: colour("muted"), textAlign: "center" });
     const biases = frame.arrays.biases.data;
     for (const [n, { box, compact }] of units.entries()) {
       if (!compact) context.fillText(`b ${bias(biases[n])}`, box.x + box.width / 2, box.y + box.height + 11);
@@ -92,7 +88,7 @@ export function mountDiagram(store) {
     const tile = units.findIndex(
       ({ layer, unit }) => hover?.input === null && hover.layer === layer && hover.unit === unit,
     );
-    reading.hidden = !edge && !units[tile]?.compact;
+    reading.toggleAttribute("hidden", !edge && !units[tile]?.compact);
     if (edge) {
       say(reading, `weight from ${inputName(scene, edge.layer, edge.input)}: ${short(edge.weight, 4)}`);
       if (!diagram.matches(":hover")) point((edge.x0 + edge.x1) / 2, (edge.y0 + edge.y1) / 2);

@@ -63,7 +63,7 @@ export function mountUnitEditor(store) {
   function show() {
     const { state, scene, selection } = store;
     const layer = state?.network.layers[selection.layer];
-    page.hidden = selection.unit === null;
+    page.toggleAttribute("hidden", selection.unit === null);
     if (!state || !layer || selection.unit === null || !store.editing) return;
     find("#unit-actions").hidden = selection.layer === state.config.layers.length;
     find("#delete-unit", HTMLButtonElement).disabled = layer.units === 1;
