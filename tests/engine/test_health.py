@@ -128,3 +128,13 @@ def test_a_maxout_unit_of_one_input_is_never_drawn_mirrored(slopes):
     run = Run(data={"name": "sine"}, layers=layers("maxout", 1))
     run.set_weights({"layers": [{"W": np.c_[slopes], "b": [0, 0]}, {"W": [[1]], "b": [0]}]})
     assert_allclose(spread(run, 0).pieces[:, 0], slopes)
+
+
+def test_a_unit_that_one_point_in_thousands_activates_is_not_called_dead():
+    inputs = np.zeros((20_000, 1))
+    inputs[12_346] = 5  # not in the sample
+    data = {"inputs": inputs, "targets": inputs[:, 0], "test_fraction": 0, "standardize": False}
+    run = Run(data=data, layers=layers("relu", 2))
+    run.set_weights({"layers": [{"W": [[1], [-1]], "b": [-1, -1]}, {"W": [[1, 1]], "b": [0]}]})
+    found = health(run)
+    assert (found.layers[0].active.tolist(), found.layers[0].dead) == ([0, 0], [1])

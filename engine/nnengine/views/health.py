@@ -98,5 +98,5 @@ def _signs_at(moment: Moment, present: Setup) -> Matrix:
     if moment not in _known:
         setup = present if moment.config is present.config else prepare(moment.config, present)
         probe = spare_probe(setup, moment.theta, moment.masks)
-        _known[moment] = _signs(vitals(probe, moment.masks, _sample(setup)))
+        _known[moment] = _signs(vitals(probe, moment.masks, _sample(setup), confirmed=False))
     return _known[moment]

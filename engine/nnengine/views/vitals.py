@@ -13,10 +13,12 @@ from nnengine.probe import Probe
 from nnengine.results import Result
 from nnengine.setup import Setup
 from nnengine.views.arrays import Numbers
-from nnengine.views.inside import inside
+from nnengine.views.inside import affordable, inside
 from nnengine.views.spread import FLAT
 
 NO_SLOPE = 1e-4  # well below the usual leak, which keeps a unit alive
+_CONFIRMING = 2e9  # forward products, about 0.15 s
+_AT_ONCE = 4096  # rows
 _DECIMALS = 7  # to which identical units' weights agree
 
 
@@ -38,7 +40,8 @@ class Vitals(Result):
     """For each unit, the share of points at which it passes a gradient on."""
 
 
-def vitals(probe: Probe, masks: Sequence[Mask], rows: Indices) -> list[Vitals]:
+def vitals(probe: Probe, masks: Sequence[Mask], rows: Indices, confirmed: bool = True) -> list[Vitals]:
+    """`rows` are a sample of the training rows. If `confirmed`, a unit that looks dead is tried on the others."""
     setup = probe.setup
     gradients = setup.layout.split(probe.gradient(setup.X, setup.Y, rows)[1])
     found = []
@@ -51,6 +54,8 @@ def vitals(probe: Probe, masks: Sequence[Mask], rows: Indices) -> list[Vitals]:
         heard[list(masks[l].muted)] = False
         rectifies = hidden and setup.activations[l].rectifier
         dead = np.flatnonzero(heard & rectifies & (steepest.max(axis=1) < NO_SLOPE))
+        if confirmed and len(dead) and len(rows) < len(setup.dataset.train):
+            dead = _still_dead(probe, l, dead)
         living = A[heard] if heard.any() else A
         found.append(
             Vitals(
@@ -64,6 +69,16 @@ def vitals(probe: Probe, masks: Sequence[Mask], rows: Indices) -> list[Vitals]:
             )
         )
     return found
+
+
+def _still_dead(probe: Probe, l: int, units: Indices) -> Indices:
+    setup = probe.setup
+    rows = affordable(setup, setup.dataset.train, _CONFIRMING / len(setup.activations))
+    for start in range(0, len(rows), _AT_ONCE):
+        slopes = probe.look(setup.X[rows[start : start + _AT_ONCE]], setup.layout.rows(l, "slope")[units])
+        if not len(units := units[np.abs(slopes).max(axis=1) < NO_SLOPE]):
+            break
+    return units
 
 
 def _output_slope(probe: Probe, X: Matrix) -> Matrix:
