@@ -107,6 +107,8 @@ def _shared_database(url: str) -> Engine:
     try:
         return connect(url)
     except ImportError:
-        raise CannotStart('PostgreSQL needs an extra: pip install ".[postgresql]".') from None
+        raise CannotStart(
+            'PostgreSQL needs an extra. Run pip install ".[postgresql]" in the project folder.'
+        ) from None
     except (SQLAlchemyError, TooNew) as error:
         raise CannotStart(f"Cannot use the database: {getattr(error, 'orig', error)}") from None

@@ -33,7 +33,7 @@ _RENAMED = {
 
 def check_onnx() -> None:
     if find_spec("onnx") is None:
-        raise Refused('ONNX needs an extra: pip install "nnplayground[onnx]".')
+        raise Refused('ONNX needs an extra. Run pip install ".[onnx]" in the project folder.')
 
 
 def onnx_model(run: Reading, write: Callable[[Contents], bytes] = written) -> bytes:

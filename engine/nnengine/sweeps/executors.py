@@ -42,7 +42,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise Refused('A cluster needs Dask: pip install "nnplayground[dask]".') from None
+        raise Refused('A cluster needs Dask. Run pip install ".[dask]" in the project folder.') from None
     try:
         client = Client(address, timeout=_PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
