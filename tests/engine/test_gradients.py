@@ -77,10 +77,10 @@ def test_a_muted_unit_passes_no_gradient():
     assert_gradients_agree(Run().edit({"op": "mute", "layer": 0, "unit": 1}))
 
 
-@pytest.mark.parametrize("rows", [1, 7, 64, 65, 300, 600])
+@pytest.mark.parametrize("rows", [1, 7, 16, 23, 27, 40, 64, 65, 300, 600])
 @pytest.mark.parametrize("widths", [(3, 1), (13, 7), (37, 41), (130, 101)])
 def test_any_size_agrees_with_plain_numpy(widths, rows):
-    """The sizes cover odd strips, several blocks, and BLAS."""
+    """The sizes cover odd strips and pairs, several blocks, and BLAS."""
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(rows, 3)), rng.normal(size=rows)
     data = {"inputs": X, "targets": y, "task": "regression", "test_fraction": 0, "standardize": False}

@@ -94,8 +94,7 @@ def test_losses_are_right_when_confidently_wrong(head):
     assert np.isfinite(flat(run.gradients())).all()
 
 
-@pytest.mark.parametrize(("units", "batch"), [(5, 10), (13, 1), (27, 1), (100, 100)])
-def test_the_same_source_runs_without_the_compiler(units, batch):
+def assert_same_elsewhere(units, batch, environment):
     activations = ["tanh", "maxout", "prelu", "z*sigmoid(z)"]
     config = {
         "data": {"name": "blobs", "samples": max(2 * batch, 20)},
@@ -103,10 +102,23 @@ def test_the_same_source_runs_without_the_compiler(units, batch):
         "training": {"optimizer": "adam", "l1": 0.001, "batch_size": batch},
     }
     script = f"from nnengine import Run; print(Run({config}).train(2).metrics().model_dump_json())"
-    plain = subprocess.check_output(
-        [sys.executable, "-W", "error", "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    found = subprocess.check_output(
+        [sys.executable, "-W", "error", "-c", script], env=os.environ | environment
     )
-    assert json.loads(plain) == pytest.approx(Run(config).train(2).metrics().model_dump(), rel=1e-10)
+    assert json.loads(found) == pytest.approx(Run(config).train(2).metrics().model_dump(), rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("units", "batch", "processor"),
+    [(5, 10, ""), (13, 1, ""), (27, 1, ""), (100, 100, ""), (27, 40, "+avx512f"), (100, 100, "+avx512f")],
+)
+def test_the_same_source_runs_without_the_compiler(units, batch, processor):
+    assert_same_elsewhere(units, batch, {"NUMBA_DISABLE_JIT": "1", "NUMBA_CPU_FEATURES": processor})
+
+
+def test_the_plainest_processor_trains_the_same_network(tmp_path):
+    """It hands wide layers to BLAS, in larger blocks, and must still drop the same units."""
+    assert_same_elsewhere(100, 300, {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)})
 
 
 def test_no_setting_compiles_anything():

@@ -7,12 +7,13 @@ Under NUMBA_DISABLE_JIT=1 a strip is a slice and that line is plain NumPy.
 from nnengine.compiler.blas import add_product
 from nnengine.compiler.elementary import normal_cdf
 from nnengine.compiler.jit import entry_point, is_cached, kernel, library_call, subroutine, switch
-from nnengine.compiler.lanes import LANES, Lanes, by_precision, filled
+from nnengine.compiler.lanes import LANES, MANY_REGISTERS, Lanes, by_precision, filled
 from nnengine.compiler.memory import Indices, Matrix, Vector, aligned_zeros, matrix_at, vector_at
-from nnengine.compiler.strips import lanes_of, picked, ragged_strips, strips
+from nnengine.compiler.strips import lanes_of, paired_strips, picked, ragged_strips, strips
 
 __all__ = [
     "LANES",
+    "MANY_REGISTERS",
     "Indices",
     "Lanes",
     "Matrix",
@@ -28,6 +29,7 @@ __all__ = [
     "library_call",
     "matrix_at",
     "normal_cdf",
+    "paired_strips",
     "picked",
     "ragged_strips",
     "strips",

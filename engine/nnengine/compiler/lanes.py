@@ -7,11 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 STRIP = 64  # bytes: 8 lanes of float64, or 16 of float32
 LANES = STRIP // 8
 Lanes: TypeAlias = Any
+# Registers for 32 strips, where other processors have room for 8.
+MANY_REGISTERS = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 
 _FUSE = ["contract"]  # a * b + c may become one instruction; nothing is reordered
 
@@ -19,9 +22,9 @@ _FUSE = ["contract"]  # a * b + c may become one instruction; nothing is reorder
 class LanesType(types.Type):
     """Numbers of one dtype; or, with `truth`, the results of comparing them."""
 
-    def __init__(self, dtype: Any, truth: bool = False) -> None:
-        self.dtype, self.truth, self.count = dtype, truth, 8 * STRIP // dtype.bitwidth
-        super().__init__(f"lanes({dtype}, {truth})")
+    def __init__(self, dtype: Any, truth: bool = False, count: int = 0) -> None:
+        self.dtype, self.truth, self.count = dtype, truth, count or 8 * STRIP // dtype.bitwidth
+        super().__init__(f"lanes({dtype}, {truth}, {self.count})")
 
 
 @register_model(LanesType)

@@ -34,6 +34,12 @@ def ragged_strips(array: Matrix) -> Iterator[slice]:
     return strips(array)
 
 
+def paired_strips(array: Matrix) -> Iterator[slice]:
+    """The same, two strips at a time, for any length of two or more. Only add and multiply these."""
+    lanes = 2 * lanes_of(array)
+    return (slice(start, start + lanes) for start in range(0, array.shape[-1], lanes))
+
+
 def picked(rows: Indices, e: slice) -> Indices:
     """`rows[e]`, with the last one repeated where the strip reaches past the end."""
     return np.take(rows, range(e.start, e.stop), mode="clip")
@@ -54,8 +60,8 @@ class _StripModel(models.PrimitiveModel):
 
 
 class _StripsType(types.SimpleIteratorType):
-    def __init__(self, array: Any, ragged: bool) -> None:
-        strip = _StripType(LanesType(array.dtype).count, ragged)
+    def __init__(self, array: Any, ragged: bool = False, together: int = 1) -> None:
+        strip = _StripType(together * LanesType(array.dtype).count, ragged)
         super().__init__(f"each({strip})", strip)
 
 
@@ -80,7 +86,8 @@ class _PicksModel(models.PrimitiveModel):
 
 
 type_callable(lanes_of)(lambda _: lambda array: types.intp)
-type_callable(strips)(lambda _: lambda array: _StripsType(array, ragged=False))
+type_callable(strips)(lambda _: lambda array: _StripsType(array))
+type_callable(paired_strips)(lambda _: lambda array: _StripsType(array, ragged=True, together=2))
 type_callable(ragged_strips)(lambda _: lambda array: _StripsType(array, ragged=True))
 type_callable(picked)(lambda _: lambda rows, e: _PicksType(e.lanes))
 
@@ -91,6 +98,7 @@ def _lanes_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 @lower_builtin(strips, types.Array)
+@lower_builtin(paired_strips, types.Array)
 @lower_builtin(ragged_strips, types.Array)
 def _first_strip(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
@@ -158,13 +166,13 @@ def _load(_: Any, array: Any, index: Any) -> Any:
             lanes = builder.insert_element(lanes, builder.load(address), ir.IntType(32)(n))
         return lanes
 
-    return LanesType(array.dtype)(array, index), emit
+    return _lanes_at(array, index)(array, index), emit
 
 
 @intrinsic
 def _store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        lanes = broadcast(context, builder, values[2], value, kind := LanesType(array.dtype))
+        lanes = broadcast(context, builder, values[2], value, kind := _lanes_at(array, index))
         (first,), moved = _addresses(context, builder, signature, values)
         address = builder.bitcast(first, lanes.type.as_pointer())
         if moved is None:
@@ -183,6 +191,11 @@ def _store(_: Any, array: Any, index: Any, value: Any) -> Any:
                 )
 
     return types.none(array, index, value), emit
+
+
+def _lanes_at(array: Any, index: Any) -> LanesType:
+    parts = index if isinstance(index, types.Tuple) else [index]
+    return LanesType(array.dtype, count=max(getattr(part, "lanes", 0) for part in parts))
 
 
 def _is_contiguous(array: Any, index: Any) -> bool:

@@ -16,6 +16,20 @@ def mix(key: int, position: int) -> int:
 
 
 @kernel
+def from_place(key: int, place: int) -> int:
+    """A batch's key, for the block that starts at this place in it. `mix` sees only the key, `place_of` the place.
+
+    The size of a block depends on the processor, and what is drawn for an example must not.
+    """
+    return key + place * SPAN
+
+
+@kernel
+def place_of(key: int) -> int:
+    return key >> 32
+
+
+@kernel
 def shuffle(rows: Indices, key: int, order: Indices) -> None:
     """Fill `order` with a random permutation of `rows` (Fisher and Yates, inside out)."""
     for n in range(len(rows)):

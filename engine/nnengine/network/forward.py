@@ -8,7 +8,7 @@ import numpy as np
 from nnengine.compiler import LANES, Matrix, Vector, filled, kernel, strips
 from nnengine.formula import run_program
 from nnengine.formula.activation import FORMULA
-from nnengine.network.chance import SPAN, mix
+from nnengine.network.chance import SPAN, mix, place_of
 from nnengine.network.layout import Net, Values, block_of, packed_units, parameters, values
 from nnengine.network.products import multiply
 from nnengine.registries.activations import activate
@@ -97,12 +97,12 @@ def is_masked(net: Net, layer: Any, dropout_key: int) -> bool:
 def _mask(net: Net, layer: Any, v: Values, dropout_key: int) -> None:
     """Silence muted and dropped units. Survivors are scaled up, so that the mean is that of prediction."""
     rate = 0.0 if dropout_key == NO_DROPOUT else layer["dropout"]
-    dropped = int(rate * SPAN)
+    dropped, first = int(rate * SPAN), place_of(dropout_key)
     for i in range(len(v.A)):
         row = layer["mask"] + i
         gain, key = (net.voice[row] if len(net.voice) else 1.0) / (1.0 - rate), mix(dropout_key, row)
         for j in range(v.A.shape[1]):
-            v.mask[i, j] = gain if mix(key, j) >= dropped else 0.0
+            v.mask[i, j] = gain if mix(key, first + j) >= dropped else 0.0
         for e in strips(v.A):
             v.A[i, e] = v.A[i, e] * v.mask[i, e]
 

@@ -148,9 +148,8 @@ class Layout:
             self._place(layer)
             inputs, below = layer["units"], layer["A"]
         wide = any(suits_blas(layer["rows"], layer["inputs"], 256) for layer in self.layers)
-        self.block = (
-            256 if wide else 64
-        )  # examples in a pass: many for BLAS, else few enough to stay in cache
+        # Examples in a pass: many for BLAS, else few enough to stay in cache.
+        self.block = 256 if wide else 64
         Y, share, registers = self.height, self.height + outputs, self.height + outputs + 1
         self.height = registers + int(self.layers["instructions"].max())
         self.shape = np.array(

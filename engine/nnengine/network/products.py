@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from nnengine.compiler import (
+    MANY_REGISTERS,
     Matrix,
     Vector,
     add_product,
@@ -16,6 +17,7 @@ from nnengine.compiler import (
     lanes_of,
     library_call,
     matrix_at,
+    paired_strips,
     ragged_strips,
     strips,
     vector_at,
@@ -27,8 +29,8 @@ Walk = Callable[[Matrix], Iterator[slice]]
 
 @kernel
 def suits_blas(rows: int, inner: int, examples: int) -> bool:
-    """On less, BLAS spends longer copying its operands than it then saves."""
-    return min(rows, inner) >= 32 and rows * inner >= 8192 and examples >= 96
+    """On less, or against paired strips, BLAS spends longer copying its operands than it then saves."""
+    return not MANY_REGISTERS and min(rows, inner) >= 32 and rows * inner >= 8192 and examples >= 96
 
 
 @library_call
@@ -75,16 +77,28 @@ def multiply(
 def _by_strips(
     W: Matrix, A: Matrix, b: Vector | None, S: Matrix | None, C: Matrix | None, Z: Matrix, walk: Walk
 ) -> None:
-    """Z = (W @ A + b) * S + C. Six rows fill the registers; they go in pairs, so that fours fit what is left."""
-    rows = len(Z)
-    sixes, fours = rows - rows % 12, rows - rows % 4
-    _in_bands(W, A, b, S, C, Z, walk, (0, sixes, 6))
-    _in_bands(W, A, b, S, C, Z, walk, (sixes, fours, 4))
-    _in_bands(W, A, b, S, C, Z, walk, (fours, rows, 1))
+    """Z = (W @ A + b) * S + C. An odd strip costs as much as a pair, so only long rows can afford one."""
+    pair, width = 2 * lanes_of(Z), Z.shape[1]
+    if MANY_REGISTERS and width >= pair and (-width % pair < lanes_of(Z) or width > 2 * pair):
+        _by_bands(W, A, b, S, C, Z, paired_strips)
+    else:
+        _by_bands(W, A, b, S, C, Z, walk)
 
 
 @kernel
-def _in_bands(
+def _by_bands(
+    W: Matrix, A: Matrix, b: Vector | None, S: Matrix | None, C: Matrix | None, Z: Matrix, walk: Walk
+) -> None:
+    """Six rows fill the registers; they go in pairs, so that fours fit what is left."""
+    rows = len(Z)
+    sixes, fours = rows - rows % 12, rows - rows % 4
+    _band_by_band(W, A, b, S, C, Z, walk, (0, sixes, 6))
+    _band_by_band(W, A, b, S, C, Z, walk, (sixes, fours, 4))
+    _band_by_band(W, A, b, S, C, Z, walk, (fours, rows, 1))
+
+
+@kernel
+def _band_by_band(
     W: Matrix,
     A: Matrix,
     b: Vector | None,

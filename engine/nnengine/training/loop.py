@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nnengine.compiler import Indices, Matrix, Vector, entry_point, kernel
-from nnengine.network.chance import DROPOUT, SHUFFLING, mix, shuffle
+from nnengine.network.chance import DROPOUT, SHUFFLING, from_place, mix, shuffle
 from nnengine.network.layout import Net, Records
 from nnengine.network.passes import LEARN, SCORE, pass_block, pass_rows
 from nnengine.training.moment import Clock
@@ -68,7 +68,7 @@ def train(
         batch = min(rule["batch_size"], rows - clock["offset"])
         start = clock["offset"] + progress["gathered"]
         count = min(net.shape[0]["block"], batch - progress["gathered"])
-        key = mix(mix(dropout_key, clock["step"]), start)
+        key = from_place(mix(mix(dropout_key, clock["step"]), clock["offset"]), progress["gathered"])
         weight, total = (-rule["learning_rate"], net.theta) if in_place else (1.0, loop.total)
         if count:
             pass_block(
