@@ -28,6 +28,9 @@ export async function followAddress(store) {
   /** @type {string | null} */
   let lastGesture = null;
   let travelling = false;
+  /** @type {(() => void)[]} Commands given before there is a session, such as a quick press of Play. */
+  const early = [];
+  store.send = (command) => new Promise((resolve) => early.push(() => resolve(store.send(command))));
   // A lesson or an embedded view has a session of its own, and leaves the playground's alone.
   const slot = document.querySelector("main")?.dataset.slot ?? "playground";
   const addressed = !slot.startsWith("lesson");
@@ -43,6 +46,7 @@ export async function followAddress(store) {
     store.set({ connection: "connecting", state: null, frame: null, history: [], selection, editing: false });
     connection = new Connection(store, id, () => start(false));
     tellView();
+    for (const send of early.splice(0)) send();
     const handed = forTheTab.get("training");
     if (handed?.session !== id) return;
     forTheTab.set("training", null);

@@ -258,14 +258,23 @@ def test_divergence_says_why_and_offers_a_way_on(visit):
     eventually(lambda: epoch(page) > 10)
 
 
-def test_it_says_when_it_is_preparing(visit):
+def test_it_says_when_it_is_preparing_and_remembers_a_press_of_play(visit):
     def not_ready(page):
         page.route("**/api/ready", lambda route: route.fulfill(json={"ready": False}))
 
     page = visit(ready=None, before=not_ready)
     expect(page.locator("#status")).to_contain_text("Preparing")
+    button(page, "Play").click()
     page.unroute("**/api/ready")
     expect(page.locator("#status")).to_be_hidden()
+    eventually(lambda: epoch(page) > 10)
+
+
+def test_nothing_edits_a_run_whose_settings_have_not_arrived(visit):
+    page = visit(ready=None, before=lambda page: page.route_web_socket("**/stream", lambda socket: None))
+    eventually(lambda: page.evaluate("history.state?.session"))
+    expect(page.locator("#board")).to_have_attribute("inert", "")
+    expect(page.locator("#activation")).to_be_disabled()
 
 
 def test_it_says_when_it_is_disconnected_and_goes_on_after_a_restart(own_server, visit):

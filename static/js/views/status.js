@@ -1,7 +1,7 @@
 /** Says when the page is preparing, disconnected, diverged or unable to save. */
 /** @import { Store } from "../store.js" */
 import { tell } from "../commands.js";
-import { find, say } from "../draw/dom.js";
+import { find, findAll, say } from "../draw/dom.js";
 
 /** @param {Store} store */
 export function mountStatus(store) {
@@ -9,6 +9,8 @@ export function mountStatus(store) {
   const text = find("p", HTMLElement, banner);
   const wayOn = find("button", HTMLButtonElement, banner);
   const preparing = text.textContent ?? "";
+  // Their changes start from the run's settings, so there must be some.
+  const editors = findAll("#board, #more, #toolbar .modes");
   let told = "";
 
   wayOn.onclick = () =>
@@ -31,6 +33,7 @@ export function mountStatus(store) {
     say(wayOn, `Start again at ${state?.suggested_rate}`);
     find("main").classList.toggle("live", connection === "live");
     if (state) find("main").classList.add("begun");
+    for (const editor of editors) editor.toggleAttribute("inert", !state);
 
     const halted = state?.status === "paused" ? (state.message ?? "") : "";
     if (halted && halted !== told) store.set({ notice: halted });

@@ -41,6 +41,7 @@ export function mountToolbar(store) {
   playOnSpace(play);
 
   store.watch(["state", "instant", "comparison", "asking"], () => {
+    activation.disabled = !store.state?.config.layers.length || Boolean(store.comparison);
     if (!store.state) return;
     const { pace, config } = store.state;
     play.ariaLabel = driven().state?.status === "running" ? "Pause" : "Play";
@@ -52,7 +53,6 @@ export function mountToolbar(store) {
     say(find("#speed-shown"), (speed.ariaValueText = describe(pace)));
     const used = new Set(config.layers.map((layer) => layer.activation));
     if (!store.asking) choose(activation, used.size > 1 ? "Mixed" : ([...used][0] ?? "None"));
-    activation.disabled = !used.size || Boolean(store.comparison);
     instant.disabled = Boolean(store.comparison);
   });
   store.watch(["frame", "state", "comparison"], () => {
