@@ -54,6 +54,28 @@ def test_a_run_that_instant_results_replaced_comes_back_after_a_restart_and_is_n
         assert session.post("/undo") == before
 
 
+def test_resets_leave_a_named_run_whole(own_server):
+    server = own_server()
+    with server.client() as client:
+        session = Session(client, ADAM)
+        session.train(30)
+        history = session.get("/history")
+        ok(client.put(session.path + "/name", json={"name": "Keep me"}))
+        assert client.post(session.path + "/reset", json={"config": {"layers": 3}}).status_code == 422
+        assert [run["name"] for run in ok(client.get("/sessions"))] == ["Keep me"]
+        for data in ("xor", "moons"):
+            assert session.post("/reset", config={"data": {"name": data}})["name"] is None
+            session.train(5)
+        server.stop(signal.SIGKILL)
+        server.start()
+        runs = {run["name"]: run["id"] for run in ok(client.get("/sessions"))}
+        assert (set(runs), runs[None]) == ({"Keep me", None}, session.id)
+        kept = Session(client, id=runs["Keep me"])
+        assert kept.get("/history") == history
+        kept.train(10)
+        assert flat(kept.weights()).tolist() == flat(Run(ADAM).train(40).weights()).tolist()
+
+
 def test_free_running_training_is_saved_as_it_goes(own_server):
     server = own_server()
     with server.client() as client:

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, epoch, session_of
+from tests.browser.driving import button, epoch, session_of, type_in
 from tests.exported import module_of
 from tests.server import Session, eventually
 
@@ -70,6 +70,19 @@ def test_pasted_cells_that_are_ambiguous_can_be_settled(visit):
     expect(page.locator(".preview tbody td").first).to_have_text("1.25")
     page.get_by_label("Header", exact=True).select_option("0")
     expect(page.locator("#table-status")).to_contain_text("3 rows")
+
+
+def test_a_table_leaves_a_named_run_in_the_list_and_says_so(page, client):
+    session_of(page, client).train(20)
+    button(page, "Runs").click()
+    type_in(page, "Name this run", "Keep me")
+    expect(page).to_have_title("Keep me · nnplayground")
+    page.keyboard.press("Escape")
+    button(page, "Iris").click()
+    expect(page.locator("#notice")).to_contain_text("“Keep me” is kept under Runs")
+    button(page, "Runs").click()
+    page.locator("#run-list .open", has_text="Keep me").click()
+    eventually(lambda: epoch(page) == 20)
 
 
 def test_iris_is_one_click_and_its_slices_follow_the_controls(page, client):

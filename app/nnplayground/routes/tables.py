@@ -56,7 +56,7 @@ async def reading(request: Request, work: Callable[[], T], content: bytes) -> T:
 @router.post("", status_code=201)
 async def upload(upload: TheUpload, request: Request, hub: TheHub, visitor: TheVisitor) -> Uploaded:
     """Read a table, for a config's `data.table`. It expires after a day, and a run that uses it keeps a copy."""
-    await hub.check_room("upload", visitor.quota)
+    await hub.services.check_room("upload", visitor.quota)
     content, name = await upload.file.read(), upload.file.filename or "table"
     table = await reading(
         request, partial(read_upload, content, upload.dialect, name, visitor.quota), content
@@ -69,7 +69,7 @@ async def upload(upload: TheUpload, request: Request, hub: TheHub, visitor: TheV
 @router.post("/iris", status_code=201)
 async def upload_iris(hub: TheHub, visitor: TheVisitor) -> TableSummary:
     """Fisher's Iris flowers, as if you had uploaded them."""
-    await hub.check_room("upload", visitor.quota)
+    await hub.services.check_room("upload", visitor.quota)
     table = await hub.services.workers.run(lambda: packed(iris(), visitor.quota))
     await _keep(table, hub, visitor)
     return table.about

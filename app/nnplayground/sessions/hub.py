@@ -10,7 +10,6 @@ from nnplayground.problems import NotFound, TooMany
 from nnplayground.sessions.saved import restored
 from nnplayground.sessions.session import Services, Session
 from nnplayground.settings import MB
-from nnplayground.store.quotas import check_room
 from nnplayground.store.runs import Kind, Listed, Loaded, Record
 
 
@@ -25,7 +24,7 @@ class Hub:
         """Unless `keep`, it is a mere visit, and is listed and stored only once something changes."""
         await self.ready.wait()
         self._check_quota(quota)
-        await self.check_room("session", quota)
+        await self.services.check_room("session", quota)
         asker = quota if self.services.settings.shared else None
         session = Session(
             self.services, Record(owner, quota), await self.services.workers.run(make, asker=asker)
@@ -67,11 +66,6 @@ class Hub:
         if not found:
             raise _missing(kind)
         return found
-
-    async def check_room(self, kind: Kind, quota: str) -> None:
-        store, settings = self.services.store, self.services.settings
-        if settings.shared:
-            await self.services.workers.store(lambda: check_room(store, settings, kind, quota))
 
     async def let_go_of_moved(self, sessions: Collection[Session]) -> None:
         """Close those that another process has loaded or deleted; their viewers reconnect."""

@@ -19,6 +19,7 @@ from nnplayground.sessions.commands import (
     SetWeights,
     Train,
 )
+from nnplayground.sessions.keeping import leave_named_run
 from nnplayground.sessions.player import play
 from nnplayground.sessions.session import Session
 from nnplayground.sessions.state import State, Stopped
@@ -79,7 +80,8 @@ async def _carry_out(session: Session, command: Command, gone: Gone | None) -> S
         case Train():
             return await _train(session, command, lambda run: run.goal(command.length), gone)
         case Reset():
-            await change(lambda run: run.reset(command.config, command.epochs), then=_halt)
+            keep = partial(leave_named_run, command)
+            await change(lambda run: run.reset(command.config, command.epochs), then=_halt, first=keep)
             if command.epochs:
                 _note(session, command, Goal(epoch=command.epochs))
                 return await _train(session, command, lambda _: Goal(epoch=command.epochs), gone)
@@ -113,8 +115,9 @@ async def _change(
     command: Command,
     apply: Callable[[Run], object],
     then: Callable[[Session], None] | None = None,
+    first: Callable[[Session], Awaitable[None]] | None = None,
 ) -> None:
-    """The change, its receipt and `then` share one turn, so that a refused command has no effect at all."""
+    """`first`, the change, its receipt and `then` share one turn, so that a refused command has no effect at all."""
 
     def once(run: Run) -> None:
         if command.id not in session.receipts or isinstance(command, Rewind):
@@ -122,7 +125,7 @@ async def _change(
             session.changed()
             _note(session, command)
 
-    await session.read(once, then=then)
+    await session.read(once, then=then, first=first)
 
 
 async def _train(

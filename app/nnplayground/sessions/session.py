@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -19,7 +19,8 @@ from nnplayground.sessions.commands import Pace
 from nnplayground.sessions.saved import summary, write
 from nnplayground.sessions.state import State, Status, describe
 from nnplayground.settings import Settings
-from nnplayground.store.runs import Record, Store
+from nnplayground.store.quotas import check_room
+from nnplayground.store.runs import Kind, Record, Store
 from nnplayground.workers import Workers
 
 T = TypeVar("T")
@@ -32,6 +33,10 @@ class Services:
     store: Store
     crowd: Crowd
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def check_room(self, kind: Kind, quota: str) -> None:
+        if self.settings.shared:
+            await self.workers.store(lambda: check_room(self.store, self.settings, kind, quota))
 
 
 class Session:
@@ -84,12 +89,15 @@ class Session:
         question: Callable[[Run], T],
         cost: float = float("inf"),
         then: Callable[["Session"], None] | None = None,
+        first: Callable[["Session"], Awaitable[None]] | None = None,
     ) -> T:
         """Call `question` with the run to itself: in a thread, unless `cost`, in products, is small."""
         async with self.turn:
             if self.closed:
                 raise Moved
             self.used = time.monotonic()
+            if first:
+                await first(self)
             answer = await self.services.workers.run(lambda: question(self.run), cost, self._asker)
             if then:
                 then(self)

@@ -10,7 +10,7 @@ from nnplayground.store.runs import Record
 async def share(hub: Hub, session: Session, owner: str, quota: str) -> str:
     """Sharing a run that has not changed gives the same token again."""
     if session.shared_as is None:
-        await hub.check_room("snapshot", quota)
+        await hub.services.check_room("snapshot", quota)
         snapshot, about, picture = await session.read(
             lambda run: (Snapshot(run), summary(run), session.picture)
         )

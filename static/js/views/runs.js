@@ -73,7 +73,19 @@ export function mountRuns(store) {
     if (fragment && !(target instanceof Element && target.closest("[type=text], textarea")))
       location.hash = fragment;
   });
+  /** @type {Store["state"]} */
+  let before = null;
   store.watch(["state"], () => {
+    if (before?.name && before.id === store.state?.id && !store.state.name) sayIfKept(store, before.name);
+    before = store.state;
     document.title = [store.state?.name, "nnplayground"].filter(Boolean).join(" · ");
   });
+}
+
+/** A reset leaves the name with the run as it was. @param {Store} store @param {string} name */
+async function sayIfKept(store, name) {
+  /** @type {{id: string, name: string | null}[]} */
+  const runs = await call("GET", "sessions").catch(() => []);
+  if (runs.some((run) => run.name === name && run.id !== store.state?.id))
+    store.set({ notice: `“${name}” is kept under Runs, as it was. This run has no name yet.` });
 }

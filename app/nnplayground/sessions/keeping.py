@@ -1,0 +1,28 @@
+"""A name keeps a run for good, and undo reverses only one reset. So a reset leaves a named run behind, stored."""
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from nnengine.edits.patch import patched
+from nnengine.errors import shown
+from nnengine.runfile import Snapshot
+from nnplayground.problems import Problem
+from nnplayground.sessions.commands import Reset
+from nnplayground.sessions.saved import summary, write
+from nnplayground.sessions.session import Session
+from nnplayground.store.runs import Record
+
+
+async def leave_named_run(reset: Reset, session: Session) -> None:
+    """Call it in the reset's turn. The run takes its name to a new id, and the session goes on without one."""
+    services, own, run = session.services, session.record, session.run
+    if not own.name or reset.id in session.receipts:
+        return
+    await services.workers.run(lambda: patched(run.setup, reset.config))  # a refused reset stores nothing
+    kept, snapshot = Record(own.owner, own.quota, name=own.name, summary=summary(run)), Snapshot(run)
+    try:
+        await services.check_room("session", own.quota)
+        await services.workers.store(lambda: write(services.store, kept, snapshot), own.quota)
+    except SQLAlchemyError as failure:
+        cause = getattr(failure, "orig", failure)
+        raise Problem(f"{shown(own.name)} is not reset, since it could not be kept: {cause}.") from None
+    own.name = None
