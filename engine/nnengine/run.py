@@ -67,7 +67,7 @@ class Run(Reading):
     @property
     def message(self) -> str | None:
         """Why training stopped by itself, and what to try."""
-        return self.halt and why_halted(self.halt, self.config, self.trainer.clock)
+        return self.halt and why_halted(self.halt, self.trainer)
 
     # Training
 

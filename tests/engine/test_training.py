@@ -227,3 +227,9 @@ def test_starting_weights(init, activation, mean, deviation):
     layer = run.weights()["layers"][1]
     assert (layer["W"].mean(), layer["W"].std()) == pytest.approx((mean, deviation), abs=0.004)
     assert (layer["b"] == 0.1).all()
+
+
+def test_a_loss_that_overflows_from_the_start_is_not_blamed_on_the_rate():
+    run = Run(layers=[{"units": 5, "activation": "exp(z)"}] * 3).train(1)
+    assert (run.halt, run.step) == ("diverged", 0)
+    assert "before any update. No learning rate can help" in run.message

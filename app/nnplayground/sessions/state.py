@@ -101,7 +101,7 @@ def describe(run: Run, watched: bool) -> dict[str, object]:
         "metrics": run.metrics(watched),
         "stopped": run.halt,
         "message": run.message,
-        "suggested_rate": safer_rate(run.config) if run.halt == "diverged" else None,
+        "suggested_rate": safer_rate(run.trainer) if run.halt == "diverged" else None,
         "network": network,
         "timeline": run.span(),
         "link": links.fragment(run.config),

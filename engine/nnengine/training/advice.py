@@ -1,28 +1,40 @@
 """What to tell the user when training stops by itself."""
 
-from nnengine.config import Config
-from nnengine.training.moment import Clock
-from nnengine.training.trainer import Halt
+from math import isfinite
+
+from nnengine.training.trainer import Halt, Trainer
 
 
-def safer_rate(config: Config) -> float:
-    training = config.training
+def safer_rate(trainer: Trainer) -> float | None:
+    """None if the loss overflows with no update at all."""
+    if not isfinite(trainer.scores(watched=True)[0][0]):
+        return None
+    training = trainer.setup.config.training
     return float(f"{min(training.learning_rate / 10, 0.1 / max(training.l2, 1)):.1g}")
 
 
-def why_halted(halt: Halt, config: Config, clock: Clock) -> str:
-    rate, l2 = config.training.learning_rate, config.training.l2
+def why_diverged(trainer: Trainer) -> str:
+    training = trainer.setup.config.training
+    if safer_rate(trainer) is None:
+        return "the loss overflows at these weights, before any update"
+    if (pull := training.learning_rate * training.l2) > 2:
+        return f"the learning rate times L2 is {pull:g}, and above 2 the penalty overshoots"
+    return "each step overshot by more than the last" if trainer.clock.step else "the first step overshot"
+
+
+def why_halted(halt: Halt, trainer: Trainer) -> str:
+    stop, clock = trainer.setup.config.stop, trainer.clock
     match halt:
         case "epoch":
             return f"Paused at epoch {clock.epoch:,}, as asked."
         case "loss":
-            return f"Paused: the training loss is down to {config.stop.loss:g}."
+            return f"Paused: the training loss is down to {stop.loss:g}."
         case "patience":
-            return f"Paused: the test loss has not beaten {clock.best_loss:.4g} for {config.stop.patience:,} epochs."
-    cause = "each step overshot by more than the last"
-    if rate * l2 > 2:
-        cause = f"the learning rate times L2 is {rate * l2:g}, and above 2 the penalty overshoots"
-    return (
-        f"Training diverged: {cause}. It stopped at update {clock.step:,}, the last with finite weights. "
-        f"Try a learning rate of {safer_rate(config):g}, and reset."
-    )
+            return f"Paused: the test loss has not beaten {clock.best_loss:.4g} for {stop.patience:,} epochs."
+    way_on = "No learning rate can help. Try smaller weights, or an activation that grows more slowly."
+    if (rate := safer_rate(trainer)) is not None:
+        way_on = (
+            f"It stopped at update {clock.step:,}, the last with finite weights. "
+            f"Try a learning rate of {rate:g}, and reset."
+        )
+    return f"Training diverged: {why_diverged(trainer)}. {way_on}"

@@ -11,6 +11,7 @@ from nnengine.registries.heads import head_rule
 from nnengine.results import Result
 from nnengine.run import Run
 from nnengine.setup import Setup
+from nnengine.training.advice import why_diverged
 from nnengine.views.vitals import Vitals
 
 TRAIN, TEST = COLUMNS.index("train_loss"), COLUMNS.index("test_loss")
@@ -47,7 +48,7 @@ class Verdict(Result):
 
 def verdict(run: Run, layers: Sequence[Vitals], twins: Sequence[list[list[int]]]) -> Verdict:
     if run.halt == "diverged":
-        return _on_loss("diverged", "The loss has blown up: each update overshoots by more than the last.")
+        return _on_loss("diverged", f"The loss has blown up: {why_diverged(run.trainer)}.")
     if broken := _broken_layer(run, layers, twins):
         return broken
     if run.step == 0:

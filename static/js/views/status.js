@@ -29,7 +29,7 @@ export function mountStatus(store) {
     say(text, busy || warning);
     banner.hidden = !(busy || warning);
     banner.dataset.kind = busy ? "busy" : "warning";
-    wayOn.hidden = !diverged;
+    wayOn.hidden = !diverged || state.suggested_rate === null;
     say(wayOn, `Start again at ${state?.suggested_rate}`);
     find("main").classList.toggle("live", connection === "live");
     if (state) find("main").classList.add("begun");
