@@ -34,7 +34,7 @@ def test_it_trains_reports_and_writes_files(tmp_path):
         [(5, "relu"), (3, "relu")],
     )
     assert module_of((tmp_path / "net.py").read_text())["predict"]([[9]]) == pytest.approx(run.predict([[9]]))
-    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith('0,"0,5",wren,wren,')
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("0;0,5;wren;wren;0,9")
 
 
 def invoked(flags):

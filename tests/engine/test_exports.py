@@ -14,8 +14,8 @@ from nnengine.registries.optimizers import OPTIMIZERS
 from tests.exported import CASES, HOSTILE, hostile_table, module_of, trained
 
 
-def rows_of(data):
-    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
+def rows_of(data, separator=","):
+    return list(csv.reader(io.StringIO(data.decode("utf-8-sig")), delimiter=separator))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -81,7 +81,7 @@ def test_the_numpy_script_runs_alone_and_keeps_names_as_text(tmp_path):
 def test_predictions_follow_the_columns_names_and_explain_the_rows_that_they_skip():
     run = Run(data={"table": iris(), "inputs": ["petal_length", "petal_width"]}).train(200)
     new = b"tag;Petal_Width;petal_length\n007;0,2;1,4\n=1+1;;5\nc;2,3;6\nd;wide;4\n"
-    header, *rows = rows_of(predictions_csv(run, new))
+    header, *rows = rows_of(predictions_csv(run, new), ";")
     assert header[:5] == ["tag", "Petal_Width", "petal_length", "predicted species", "probability of setosa"]
     assert [(row[0], row[3], row[-1]) for row in rows] == [
         ("007", "setosa", ""),
@@ -89,7 +89,9 @@ def test_predictions_follow_the_columns_names_and_explain_the_rows_that_they_ski
         ("c", "virginica", ""),
         ("d", "", 'Column "petal_width" is "wide", which is not a number'),
     ]
-    assert list(map(float, rows[2][4:7])) == pytest.approx(run.predict([[6, 2.3]])[0], abs=1e-12)
+    with_points = rows_of(predictions_csv(run, new.replace(b",", b".")))[3][4:7]
+    assert list(map(float, with_points)) == pytest.approx(run.predict([[6, 2.3]])[0], abs=1e-12)
+    assert rows[2][4:7] == [cell.replace(".", ",") for cell in with_points]
     with pytest.raises(Refused, match='no column "petal_length"'):
         predictions_csv(run, b"a,b\n1,2\n")
 

@@ -54,7 +54,9 @@ def predictions_csv(run: Reading, source: str | Path | bytes | Cells, **dialect:
         for row, problem in zip(own, problems, strict=True):
             yield [*row, *([""] * len(names) if problem else next(answers)), problem]
 
-    return _csv(lines())
+    if not reader.has_decimal_commas:
+        return _csv(lines())
+    return _csv(([str(c).replace(".", ",") if type(c) is float else c for c in row] for row in lines()), ";")
 
 
 def _cells_of(column: str) -> Iterator[str]:
@@ -95,11 +97,11 @@ def _answers(run: Reading, outputs: Array) -> tuple[list[str], Iterator[list[Any
     return names, ([labels[n], *row.tolist()] for n, row in zip(winners.tolist(), outputs, strict=True))
 
 
-def _csv(rows: Iterable[Sequence[Any]]) -> bytes:
+def _csv(rows: Iterable[Sequence[Any]], separator: str = ",") -> bytes:
     """With a BOM where it is needed: without one, Excel takes UTF-8 for a local code page."""
     file = io.BytesIO()
     with io.TextIOWrapper(file, "utf-8", newline="") as text:
-        csv.writer(text).writerows(rows)
+        csv.writer(text, delimiter=separator).writerows(rows)
         text.flush()
         data = file.getvalue()
     return data if data.isascii() else b"\xef\xbb\xbf" + data

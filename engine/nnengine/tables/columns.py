@@ -39,6 +39,11 @@ class ColumnReader:
     def _implied(self) -> set[Mark]:
         return set().union(*map(implied_marks, self.cells.columns))
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        chosen = self.cells.dialect.decimal
+        return ({chosen} if chosen else set().union(*self._proven)) == {"comma"}
+
     def column(self, n: int) -> Column:
         texts = self.cells.column(n)
         column = self._read(n, texts)
