@@ -33,19 +33,23 @@ export function drawFlow(context, { layer, edges, back, labels }, wires, boxes, 
 
   const tiles = (labels && boxes[labels.layer]) ?? [];
   if (!labels || tiles.length > 8) return;
+  // Where the tiles are too close for a label between them, it goes on the side that the arrows leave free.
+  const crowded = tiles.length > 1 && tiles[1].y - tiles[0].y - tiles[0].height < 13;
   context.save();
   Object.assign(context, { font: `600 10px ${colour("font")}`, textAlign: "center" });
   for (const [unit, { x, y, width, height }] of tiles.entries()) {
     const value = labels.values[unit] ?? null;
     if (value === null) continue;
     const text = `${labels.name} ${figure(value, 3)}`;
-    const [middle, reach] = [x + width / 2, context.measureText(text).width / 2 + 4];
+    const reach = context.measureText(text).width / 2 + 4;
+    const beside = x + width / 2 + (back ? -1 : 1) * (width / 2 + reach + 4);
+    const [middle, top] = crowded ? [beside, y + height / 2 - 6.5] : [x + width / 2, y + height + 1];
     context.fillStyle = ink;
     context.beginPath();
-    context.roundRect(middle - reach, y + height + 1, 2 * reach, 13, 6);
+    context.roundRect(middle - reach, top, 2 * reach, 13, 6);
     context.fill();
     context.fillStyle = colour("surface");
-    context.fillText(text, middle, y + height + 11.5);
+    context.fillText(text, middle, top + 10.5);
   }
   context.restore();
 }

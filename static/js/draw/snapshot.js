@@ -28,9 +28,13 @@ export async function snapshot(panel) {
       const { x, y, width, height } = layer.getBoundingClientRect();
       context.globalAlpha = Number(getComputedStyle(layer).opacity);
       context.drawImage(images[n], x, y, width, height);
-      if (layer.matches(".tile")) context.strokeRect(x, y, width, height);
     }
   });
+  for (const tile of findAll(".tile", HTMLElement, panel).filter(isShown)) {
+    const { x, y, width, height } = tile.getBoundingClientRect();
+    context.globalAlpha = Number(getComputedStyle(tile).opacity);
+    context.strokeRect(x, y, width, height);
+  }
   context.globalAlpha = 1;
   drawKeys(context, panel);
   drawWords(context, panel);
