@@ -77,8 +77,13 @@ def _straightest(activation: Activation) -> tuple[float, float]:
     return centre, 2 * _REACH if bend(centre, 2 * _REACH) <= _BEND else _REACH
 
 
-def refit(probe: Probe, l: int, sample: Sample, inputs: int | None, wanted: Matrix) -> None:
-    """Fit layer l's first units to `wanted`, which is (units, pieces, examples), from its first `inputs` inputs."""
+def refit(
+    probe: Probe, l: int, sample: Sample, inputs: int | None, wanted: Matrix, former: Matrix | None
+) -> None:
+    """Fit layer l's first units to `wanted`, which is (units, pieces, examples), from its first `inputs` inputs.
+
+    `former` weights on those inputs, if it had any, stand wherever the sample says nothing.
+    """
     units, pieces, _ = wanted.shape
     A, Z = probe.layer(sample.X, l, "below")[:inputs].T, wanted.reshape(units * pieces, -1).T
     if not (np.abs(np.hstack([A, Z])) < 1e30).all():
@@ -92,6 +97,9 @@ def refit(probe: Probe, l: int, sample: Sample, inputs: int | None, wanted: Matr
     unexplained = np.sum((Z - U @ (U.T @ Z)) ** 2) / max(np.sum(Z**2), 1e-300)
     damping = 0.01 * unexplained * np.sum(sizes**2) / A.shape[1]
     fitted = (Z.T @ U * (sizes / (sizes**2 + damping))) @ directions
+    if former is not None:
+        former = former.reshape(fitted.shape)
+        fitted += former - former @ directions.T @ directions
     W, b, _ = by_unit(probe.setup.layout.layers[l], probe.net.theta)
     W[:units, :pieces] = 0
     W[:units, :pieces, : A.shape[1]] = fitted.reshape(units, pieces, -1)

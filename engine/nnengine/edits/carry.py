@@ -92,7 +92,9 @@ def _reshaped(old: Setup, moment: Moment, new: Setup, origins: Sequence[Origin |
             wanted = Probe(old, moment.theta.copy(), moment.masks).layer(sample.X, origin.layer, "Z")
             pieces = min(was["pieces"], layer["pieces"])
             wanted = wanted.reshape(was["units"], was["pieces"], -1)[[*units.values()], :pieces]
-            refit(probe, l, sample, carriers, wanted)
+            handed_on = carriers == was["inputs"] and new.activations[l - 1].piecewise_linear
+            former = by_unit(was, moment.theta).W[[*units.values()], :pieces] if handed_on else None
+            refit(probe, l, sample, carriers, wanted, former)
         if l < output:
             centre(probe, l, range(len(units), layer["units"]), sample)
         masks[l] = _carried_mask(moment.masks[origin.layer], units, inputs if adjacent else {})
