@@ -28,6 +28,7 @@ _REASONS = {
     "model_attributes_type": "it must be an object",
     "literal_error": "it must be {expected}",
     "string_too_long": "the limit is {max_length:,} characters",
+    "string_too_short": "it must not be empty",
     "value_error": "{error}",
 }
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnengine import Refused, Run
+from nnengine import Refused, Run, boundary
 from nnengine.registries.activations import ACTIVATIONS
 from tests.engine.flat import PLANE, flat, same_weights
 
@@ -83,6 +83,15 @@ def test_a_piecewise_linear_layer_goes_in_exactly(activation, position):
     run.edit({"op": "insert_layer", "layer": position, "units": 5, "activation": activation})
     assert run.config.layers[position].activation == activation
     np.testing.assert_allclose(run.predict(PLANE), before, atol=1e-9)
+
+
+def test_an_inserted_layer_hands_on_a_unit_that_only_a_speck_of_the_plot_activates():
+    run = Run(data={"name": "xor_points"}, layers=[{"units": 2, "activation": "relu"}] * 2)
+    speck = {"W": [[-1, -1], [0, 1]], "b": [1e-4, 0]}  # its first unit needs x1 within 1e-4 of 0.3
+    around = {"W": [[1, 0], [-1, 0]], "b": [-0.3, 0.3]}
+    run.set_weights({"layers": [around, speck, {"W": [[1e4, 1]], "b": [0]}]})
+    run.edit({"op": "insert_layer", "layer": 2, "units": 2, "activation": "relu"})
+    assert run.predict([[0.3, 0]])[0, 0] == pytest.approx(1 / (1 + np.exp(-1)))
 
 
 @pytest.mark.parametrize("position", [0, 1, 2])
@@ -206,6 +215,8 @@ def test_redrawing_revives_a_dead_unit_and_touches_no_other():
             r"layers\[0\].W has 1 item",
         ),
         (lambda run: run.reset({"layers": 3}), "must be a list"),
+        (lambda run: run.change(None), "must be part of a config"),
+        (lambda run: boundary(run, 0), "resolution is 0; it must be at least 2"),
         (lambda run: run.predict([[1, 2, 3, 4, 5, 6]]), "has 6 values; the network takes 2"),
         (lambda run: run.rewind(6), "reaches epoch 5"),
         (lambda run: run.train(), "either epochs or steps"),

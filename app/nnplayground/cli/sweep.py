@@ -58,7 +58,7 @@ def sweep(
         if csv:
             csv.write_text(experiment.csv(), encoding="utf-8", newline="")
     except orjson.JSONDecodeError as mistake:
-        raise SystemExit(f"{config} is not JSON: {mistake}.") from None
+        raise SystemExit(f"{config} is not JSON in UTF-8: {mistake}.") from None
     except (Refused, OSError) as mistake:
         raise SystemExit(str(mistake)) from None
     if not finished:

@@ -137,7 +137,7 @@ def _config_in(path: Path | None) -> dict[str, Any]:
     try:
         fields = orjson.loads(path.read_bytes()) if path else {}
     except orjson.JSONDecodeError as mistake:
-        raise SystemExit(f"{path} is not JSON: {mistake}.") from None
+        raise SystemExit(f"{path} is not JSON in UTF-8: {mistake}.") from None
     sections = ("data", "init", "training")
     if not (isinstance(fields, dict) and all(isinstance(fields.get(name, {}), dict) for name in sections)):
         raise SystemExit(

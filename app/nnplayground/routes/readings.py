@@ -11,7 +11,7 @@ from nnengine.errors import validated
 from nnengine.requests import Inputs
 from nnengine.results import Curves, Result
 from nnengine.run import Run
-from nnengine.views.plane import Boundary, Slice, boundary
+from nnengine.views.plane import Boundary, Resolution, Slice, boundary
 from nnengine.views.scene import Scene, scene
 from nnplayground.routes.given import TheSession, arrays_as_json, session_router
 
@@ -68,9 +68,7 @@ async def history(session: TheSession) -> Curves:
 
 
 @router.get("/boundary")
-async def get_boundary(
-    session: TheSession, wanted: TheSlice, resolution: Annotated[int, Query(ge=2, le=200)] = 50
-) -> Boundary:
+async def get_boundary(session: TheSession, wanted: TheSlice, resolution: Resolution = 50) -> Boundary:
     """The outputs on a grid over the plot."""
     return await session.read(lambda run: boundary(run, resolution, wanted))
 

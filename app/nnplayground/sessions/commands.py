@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from nnengine.config import Flag, Model, Real
 from nnengine.edits.operations import Edit
@@ -10,7 +10,15 @@ from nnengine.edits.weights import Weights
 from nnengine.requests import Amount, Length, Point
 
 Token = Annotated[str, Field(min_length=1, max_length=100)]
-Name = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")]
+
+
+def _one_line(name: str) -> str:
+    if any(letter < " " for letter in name):
+        raise ValueError("it must be one line, with no control characters")
+    return name
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 
 
 class Pace(Model):

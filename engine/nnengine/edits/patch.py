@@ -9,7 +9,7 @@ from nnengine.config import CONFIG, Config, NamedData, Output, PointData, TableD
 from nnengine.data.dataset import load
 from nnengine.data.features import fitting
 from nnengine.data.holding import continued
-from nnengine.errors import validated
+from nnengine.errors import Refused, shown, validated
 from nnengine.setup import Setup, prepare
 from nnengine.tables.cells import key
 
@@ -18,6 +18,8 @@ _SOURCE_KEYS = {"name", "inputs", "targets", "table"}
 
 def patched(setup: Setup, patch: Mapping[str, Any]) -> Setup:
     """Objects merge and lists replace. A new data source replaces `data`, and resets what no longer fits."""
+    if not isinstance(patch, Mapping):
+        raise Refused(f"The change is {shown(patch)}; it must be part of a config, as a dict.")
     old = setup.config
     fields = dict(old)
     for name, value in patch.items():

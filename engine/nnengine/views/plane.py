@@ -5,17 +5,20 @@ from functools import cached_property
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from nnengine import limits
 from nnengine.compiler import Matrix, Vector
 from nnengine.config import Flag, Model, Number, Whole
 from nnengine.data.dataset import Dataset, bounds_of
+from nnengine.errors import validated
 from nnengine.reading import Reading
 from nnengine.results import Result, finite_lists
 from nnengine.setup import Setup, spread_over
 
 Position = Annotated[Whole, Field(ge=0, lt=limits.INPUTS)]
+Resolution = Annotated[int, Field(ge=2, le=200)]
+_RESOLUTION: TypeAdapter[dict[str, int]] = TypeAdapter(dict[str, Resolution])
 _COMPONENT_ROWS = 4000
 
 
@@ -116,6 +119,7 @@ class Boundary(Result):
 
 
 def boundary(run: Reading, resolution: int = 50, wanted: Slice | None = None) -> Boundary:
+    resolution = validated(_RESOLUTION, {"resolution": resolution})["resolution"]
     over = grid(run.setup, resolution, wanted)
     x1, x2, *_ = *(axis.tolist() for axis in over.axes), None
     outputs = run.outputs(over.X).reshape(-1, resolution, run.setup.Y.shape[1])
