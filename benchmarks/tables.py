@@ -115,10 +115,13 @@ def exports(folder):
         rows = orjson.dumps({"inputs": RNG.normal(size=(200_000, 10)).round(4).tolist()})
         as_json = {"Content-Type": "application/json"}
         row(
-            "predict as many rows",
+            "predict as many rows, as JSON",
             lambda: client.post(f"{session.path}/predict", content=rows, headers=as_json),
         )
-        row("predict it all", lambda: client.post(f"{session.path}/export/predictions", files={"file": data}))
+        row(
+            "predict the table's file",
+            lambda: client.post(f"{session.path}/export/predictions", files={"file": data}),
+        )
 
 
 if __name__ == "__main__":

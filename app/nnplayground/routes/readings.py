@@ -56,7 +56,8 @@ async def predict(
 ) -> Response:
     """The network's answer for each row.
 
-    With two classes it is the probability of the second; with more, of each. The state's `network.classes` names them.
+    By default, with two classes it is the probability of the second; with more, of each. The state's
+    `network.classes` names them. Softmax always gives one for each class, and linear and tanh outputs give scores.
     """
     return await session.read(lambda run: arrays_as_json({"outputs": run.predict(inputs)}))
 
