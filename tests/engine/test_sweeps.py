@@ -191,3 +191,22 @@ def test_a_notebook_sees_what_has_run_and_gets_numbers_as_numbers():
     assert repr(experiment) == "<Experiment: width by activation, 0 of 2 trials run>"
     rows = experiment.run().rows()
     assert [(row["width"], row["activation"]) for row in rows] == [(2, "relu"), (10, "relu")]
+
+
+class Faulty(ThreadPoolExecutor):
+    """Fails the first few things that it is given."""
+
+    def __init__(self, failures):
+        super().__init__(1)
+        self.failures = iter(range(failures, 0, -1))
+
+    def submit(self, *call):
+        return super().submit(*((int, "lost") if next(self.failures, 0) else call))
+
+
+def test_a_trial_that_the_executor_loses_gets_one_more_try():
+    sweep = {"seeds": 2, "epochs": 5}
+    with Faulty(2) as executor:
+        assert Experiment(**sweep).run(executor).outcomes == Experiment(**sweep).run().outcomes
+    with Faulty(3) as executor, pytest.raises(ValueError, match="lost"):
+        Experiment(**sweep).run(executor)

@@ -20,15 +20,25 @@ def outcomes_of(
     # Threads stop at their next slice. Other processes cannot see the event, and finish the trial in hand.
     signal = cancelled if isinstance(executor, ThreadPoolExecutor) else None
     ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
-    waiting: set[Future[Outcome]] = set()
+    waiting: dict[Future[Outcome], Task | None] = {}  # each with its task, if that may have a second try
+
+    def submit(task: Task, first: bool) -> None:
+        future = executor.submit(perform, task, signal)
+        waiting[future] = task if first else None
+        future.add_done_callback(ended.put)
+
     try:
         for task in tasks:
-            waiting.add(future := executor.submit(perform, task, signal))
-            future.add_done_callback(ended.put)
+            submit(task, first=True)
         while waiting and not cancelled.is_set():
             with suppress(Empty):
-                waiting.remove(future := ended.get(timeout=0.1))
-                if not cancelled.is_set():
+                again = waiting.pop(future := ended.get(timeout=0.1))
+                if cancelled.is_set():
+                    break
+                # Dask reports a failure if a worker leaves just as its result arrives. A true fault fails twice.
+                if again and future.exception():
+                    submit(again, first=False)
+                else:
                     yield future.result()
     finally:
         cancelled.set()
