@@ -233,3 +233,10 @@ def test_a_loss_that_overflows_from_the_start_is_not_blamed_on_the_rate():
     run = Run(layers=[{"units": 5, "activation": "exp(z)"}] * 3).train(1)
     assert (run.halt, run.step) == ("diverged", 0)
     assert "before any update. No learning rate can help" in run.message
+
+
+def test_a_loss_that_overflows_after_an_update_is_blamed_on_the_rate():
+    layers = [{"units": 4, "activation": "exp(z)"}]
+    run = Run(data={"name": "reg_plane"}, layers=layers, training={"learning_rate": 0.1}).train(1)
+    assert (run.halt, run.step) == ("diverged", 1)
+    assert "Try a learning rate of 0.01" in run.message

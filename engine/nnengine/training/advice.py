@@ -5,9 +5,13 @@ from math import isfinite
 from nnengine.training.trainer import Halt, Trainer
 
 
+def _overflows_untrained(trainer: Trainer) -> bool:
+    return trainer.clock.step == 0 and not isfinite(trainer.scores(watched=True)[0][0])
+
+
 def safer_rate(trainer: Trainer) -> float | None:
-    """None if the loss overflows with no update at all."""
-    if not isfinite(trainer.scores(watched=True)[0][0]):
+    """None where no rate can help."""
+    if _overflows_untrained(trainer):
         return None
     training = trainer.setup.config.training
     return float(f"{min(training.learning_rate / 10, 0.1 / max(training.l2, 1)):.1g}")
@@ -15,7 +19,7 @@ def safer_rate(trainer: Trainer) -> float | None:
 
 def why_diverged(trainer: Trainer) -> str:
     training = trainer.setup.config.training
-    if safer_rate(trainer) is None:
+    if _overflows_untrained(trainer):
         return "the loss overflows at these weights, before any update"
     if (pull := training.learning_rate * training.l2) > 2:
         return f"the learning rate times L2 is {pull:g}, and above 2 the penalty overshoots"
