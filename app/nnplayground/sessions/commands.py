@@ -1,5 +1,6 @@
 """What a session can be told to do. The stream sends these as they are, and each REST route builds one."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
@@ -10,15 +11,18 @@ from nnengine.edits.weights import Weights
 from nnengine.requests import Amount, Length, Point
 
 Token = Annotated[str, Field(min_length=1, max_length=100)]
+_ONE_LINE = r"^[^\x00-\x1f]*$"
 
 
 def _one_line(name: str) -> str:
-    if any(letter < " " for letter in name):
+    if not re.fullmatch(_ONE_LINE, name):
         raise ValueError("it must be one line, with no control characters")
     return name
 
 
-Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
+Name = Annotated[
+    str, Field(max_length=100, json_schema_extra={"pattern": _ONE_LINE}), AfterValidator(_one_line)
+]
 
 
 class Pace(Model):
