@@ -17,11 +17,12 @@ async def leave_named_run(reset: Reset, session: Session) -> None:
     services, own, run = session.services, session.record, session.run
     if not own.name or reset.id in session.receipts:
         return
-    await services.workers.run(lambda: patched(run.setup, reset.config))  # a refused reset stores nothing
+    # A refused reset must store nothing.
+    await services.workers.run(lambda: patched(run.setup, reset.config), asker=session.asker)
     kept, snapshot = Record(own.owner, own.quota, name=own.name, summary=summary(run)), Snapshot(run)
     try:
         await services.check_room("session", own.quota)
-        await services.workers.store(lambda: write(services.store, kept, snapshot), own.quota)
+        await services.workers.store(lambda: write(services.store, kept, snapshot), session.asker)
     except SQLAlchemyError as failure:
         cause = getattr(failure, "orig", failure)
         raise Problem(f"{shown(own.name)} is not reset, since it could not be kept: {cause}.") from None

@@ -63,7 +63,7 @@ class Session:
         self.save_error: str | None = None
         self.size = _size(run)  # as of the last save
         self._saving = asyncio.Lock()
-        self._asker = record.owner if services.settings.shared else None
+        self.asker = record.owner if services.settings.shared else None
 
     @property
     def status(self) -> Status:
@@ -98,7 +98,7 @@ class Session:
             self.used = time.monotonic()
             if first:
                 await first(self)
-            answer = await self.services.workers.run(lambda: question(self.run), cost, self._asker)
+            answer = await self.services.workers.run(lambda: question(self.run), cost, self.asker)
             if then:
                 then(self)
             return answer
@@ -106,7 +106,7 @@ class Session:
     async def slice(self, work: Callable[[Run], bool], cost: float = float("inf")) -> bool:
         """Give the run one turn in the training pool."""
         async with self.turn:
-            more = await self.services.workers.slice(lambda: work(self.run), cost, self._asker)
+            more = await self.services.workers.slice(lambda: work(self.run), cost, self.asker)
         self.changed()
         self.used = time.monotonic()
         self.announce(state=False)
@@ -148,7 +148,7 @@ class Session:
         store, record = self.services.store, self.record
         async with self._saving:
             await self.services.workers.store(
-                lambda: store.delete(record.id, "session", record.owner), self._asker
+                lambda: store.delete(record.id, "session", record.owner), self.asker
             )
 
     def save_soon(self) -> None:
@@ -169,7 +169,7 @@ class Session:
             error = None
             try:
                 await self.services.workers.store(
-                    lambda: write(self.services.store, self.record, snapshot), self._asker
+                    lambda: write(self.services.store, self.record, snapshot), self.asker
                 )
             except Moved:
                 self.close()
