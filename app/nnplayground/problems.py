@@ -26,3 +26,8 @@ class Moved(Unavailable):
 
 class CannotStart(Exception):
     """Why the server cannot run, for the person who started it."""
+
+
+def cause_of(error: Exception) -> object:
+    """For a database's error, the driver's own words, without the statement and its values."""
+    return getattr(error, "orig", error)

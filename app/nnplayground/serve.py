@@ -17,7 +17,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from nnengine.errors import Refused
 from nnplayground import joining
 from nnplayground.lessons import load_lessons
-from nnplayground.problems import CannotStart
+from nnplayground.problems import CannotStart, cause_of
 from nnplayground.server import create_app
 from nnplayground.settings import MESSAGE, Settings
 from nnplayground.store.schema import TooNew, connect
@@ -111,4 +111,4 @@ def _shared_database(url: str) -> Engine:
             'PostgreSQL needs an extra. Run pip install ".[postgresql]" in the project folder.'
         ) from None
     except (SQLAlchemyError, TooNew) as error:
-        raise CannotStart(f"Cannot use the database: {getattr(error, 'orig', error)}") from None
+        raise CannotStart(f"Cannot use the database: {cause_of(error)}") from None

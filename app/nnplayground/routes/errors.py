@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
 from nnengine.errors import Refused, explain
-from nnplayground.problems import Problem
+from nnplayground.problems import Problem, cause_of
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -30,7 +30,7 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(SQLAlchemyError)
     async def database(request: Request, error: SQLAlchemyError) -> JSONResponse:
-        return _answer(503, f"The database failed: {getattr(error, 'orig', error)}.")
+        return _answer(503, f"The database failed: {cause_of(error)}.")
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -9,7 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.websockets import WebSocketDisconnected
 
 from nnengine.errors import Refused
-from nnplayground.problems import Moved, NotFound, Problem
+from nnplayground.problems import Moved, NotFound, Problem, cause_of
 from nnplayground.routes.given import TheHub, TheVisitor, session_router
 from nnplayground.sessions.session import Session
 from nnplayground.stream.listener import Listener
@@ -38,9 +38,7 @@ async def stream(socket: WebSocket, id: str, hub: TheHub, visitor: TheVisitor) -
                 )
         except (Problem, Refused, SQLAlchemyError) as problem:
             code = NO_SUCH_SESSION if isinstance(problem, NotFound | Refused) else TRY_AGAIN
-            await socket.send_json(
-                {"type": "error", "id": None, "message": str(getattr(problem, "orig", problem))}
-            )
+            await socket.send_json({"type": "error", "id": None, "message": str(cause_of(problem))})
         else:
             await _watch(socket, session)
         with suppress(RuntimeError):  # the peer has closed it already

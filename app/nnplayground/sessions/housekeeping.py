@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from nnplayground.problems import cause_of
 from nnplayground.sessions.hub import Hub
 
 _BEAT = 0.2  # seconds
@@ -45,7 +46,7 @@ async def _every(seconds: float, hub: Hub, chore: Callable[[Hub], Awaitable[None
         try:
             await chore(hub)
         except SQLAlchemyError as error:
-            log.warning("The database failed: %s", getattr(error, "orig", error))
+            log.warning("The database failed: %s", cause_of(error))
             await asyncio.sleep(30)
         await asyncio.sleep(seconds)
 

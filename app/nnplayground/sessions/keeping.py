@@ -5,7 +5,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from nnengine.edits.patch import patched
 from nnengine.errors import shown
 from nnengine.runfile import Snapshot
-from nnplayground.problems import Problem
+from nnplayground.problems import Problem, cause_of
 from nnplayground.sessions.commands import Reset
 from nnplayground.sessions.saved import summary, write
 from nnplayground.sessions.session import Session
@@ -24,6 +24,7 @@ async def leave_named_run(reset: Reset, session: Session) -> None:
         await services.check_room("session", own.quota)
         await services.workers.store(lambda: write(services.store, kept, snapshot), session.asker)
     except SQLAlchemyError as failure:
-        cause = getattr(failure, "orig", failure)
-        raise Problem(f"{shown(own.name)} is not reset, since it could not be kept: {cause}.") from None
+        raise Problem(
+            f"{shown(own.name)} is not reset, since it could not be kept: {cause_of(failure)}."
+        ) from None
     own.name = None

@@ -14,7 +14,7 @@ from nnengine.runfile import Snapshot
 from nnengine.timeline import POINT
 from nnengine.training.trainer import Goal
 from nnplayground.crowd import Crowd
-from nnplayground.problems import Moved
+from nnplayground.problems import Moved, cause_of
 from nnplayground.sessions.commands import Pace
 from nnplayground.sessions.saved import summary, write
 from nnplayground.sessions.state import State, Status, describe
@@ -176,7 +176,7 @@ class Session:
             except SQLAlchemyError as failure:
                 self.unsaved, error = (
                     True,
-                    f"This run could not be saved: {getattr(failure, 'orig', failure)}.",
+                    f"This run could not be saved: {cause_of(failure)}.",
                 )
             self.saved = time.monotonic()
             if error != self.save_error:

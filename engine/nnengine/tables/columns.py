@@ -34,6 +34,7 @@ class ColumnReader:
     def __init__(self, cells: Cells) -> None:
         self.cells, self.notes = cells, list(cells.notes)
         self._proven = [proven_marks(column) for column in cells.columns]
+        self._proven_anywhere: set[Mark] = set().union(*self._proven)
 
     @cached_property
     def _implied(self) -> set[Mark]:
@@ -42,7 +43,7 @@ class ColumnReader:
     @property
     def has_decimal_commas(self) -> bool:
         chosen = self.cells.dialect.decimal
-        return ({chosen} if chosen else set().union(*self._proven)) == {"comma"}
+        return ({chosen} if chosen else self._proven_anywhere) == {"comma"}
 
     def column(self, n: int) -> Column:
         texts = self.cells.column(n)
@@ -85,7 +86,7 @@ class ColumnReader:
         dialect, column = self.cells.dialect, self.cells.columns[n]
         if dialect.decimal:
             return dialect.decimal
-        for marks in (self._proven[n], set().union(*self._proven)):
+        for marks in (self._proven[n], self._proven_anywhere):
             if len(marks) == 1:
                 return next(iter(marks))
         doubtful = "," in column or ("." in column and dialect.separator == "semicolon")
