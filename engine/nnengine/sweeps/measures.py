@@ -13,7 +13,7 @@ from nnengine.errors import choices
 from nnengine.results import finite
 from nnengine.runs.reading import Reading
 from nnengine.views.forward_values import affordable
-from nnengine.views.layer_statistics import Vitals, twins, vitals
+from nnengine.views.layer_statistics import LayerStatistics, statistics_of, twins
 from nnengine.views.regions import regions
 
 _BUDGET = 10_000_000  # forward products for the signs of health
@@ -27,10 +27,12 @@ class Subject:
         self.run = run
 
     @cached_property
-    def layers(self) -> list[Vitals]:
+    def layers(self) -> list[LayerStatistics]:
         """The output layer last."""
         setup, trainer = self.run.setup, self.run.trainer
-        return vitals(trainer.probe, trainer.masks, affordable(setup, setup.dataset.train, _BUDGET, _POINTS))
+        return statistics_of(
+            trainer.probe, trainer.masks, affordable(setup, setup.dataset.train, _BUDGET, _POINTS)
+        )
 
     @cached_property
     def weights(self) -> Vector:

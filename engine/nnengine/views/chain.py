@@ -85,8 +85,8 @@ def chain(run: Reading, link: Link | None = None, **fields: Any) -> Chain:
     own, row, W, b = whole.layers[l], int(winners(l)[unit]), nudger.layers[l]["W"], nudger.layers[l]["b"]
     paths, others, skipped, da_difference = [], 0.0, None, None
     if own.da is not None:
-        heard = unit not in run.trainer.masks[l].muted
-        above, outgoing = whole.layers[l + 1], nudger.layers[l + 1]["W"][:, unit] * heard
+        unmuted = unit not in run.trainer.masks[l].muted
+        above, outgoing = whole.layers[l + 1], nudger.layers[l + 1]["W"][:, unit] * unmuted
         weights, dz = outgoing[winners(l + 1)], above.ds[winners(l + 1)]
         order = np.argsort(-np.abs(weights * dz), kind="stable")
         paths = [
@@ -94,9 +94,9 @@ def chain(run: Reading, link: Link | None = None, **fields: Any) -> Chain:
             for k in sorted(order[:PATHS].tolist())
         ]
         others = np.delete(outgoing * above.ds, winners(l + 1)[order[:PATHS]]).sum()
-        da_difference = nudger.output_of(l, unit) * heard
+        da_difference = nudger.output_of(l, unit) * unmuted
         if above.da is not None and unit < layers[l + 1].carried:
-            skipped = above.da[unit] * heard
+            skipped = above.da[unit] * unmuted
     below = whole.layers[l - 1].a if l else whole.x
     return Chain(
         point=Point.of(found),

@@ -1,4 +1,4 @@
-"""The signs of life in each layer, at one set of weights."""
+"""Each layer's gradient, activations and dead units, at one set of weights."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _AT_ONCE = 4096  # rows
 _DECIMALS = 7  # to which identical units' weights agree
 
 
-class Vitals(Result):
+class LayerStatistics(Result):
     """Of one layer, over training points. Muted units are left out."""
 
     gradient: float
@@ -40,7 +40,9 @@ class Vitals(Result):
     """For each unit, the share of points at which a rectifier's z is above 0, or another function is not flat."""
 
 
-def vitals(probe: Probe, masks: Sequence[Mask], rows: Indices, confirmed: bool = True) -> list[Vitals]:
+def statistics_of(
+    probe: Probe, masks: Sequence[Mask], rows: Indices, confirmed: bool = True
+) -> list[LayerStatistics]:
     """`rows` are a sample of the training rows. If `confirmed`, a unit that looks dead is tried on the others."""
     setup = probe.setup
     gradients = setup.layout.parameters(probe.gradient(setup.X, setup.Y, rows)[1])
@@ -49,22 +51,22 @@ def vitals(probe: Probe, masks: Sequence[Mask], rows: Indices, confirmed: bool =
         A, hidden = values["A"], l < len(setup.activations)
         slope = values["slope"] if hidden else _output_slope(probe, setup.X[rows])
         steepest = np.abs(slope).reshape(len(A), -1, len(rows)).max(axis=1)
-        heard = np.ones(len(A), bool)
-        heard[list(masks[l].muted)] = False
+        unmuted = np.ones(len(A), bool)
+        unmuted[list(masks[l].muted)] = False
         rectifies = hidden and setup.activations[l].rectifier
         active = (values["Z"] > 0 if rectifies else steepest >= FLAT).mean(axis=1)
-        dead = np.flatnonzero(heard & rectifies & (steepest.max(axis=1) < NO_SLOPE))
+        dead = np.flatnonzero(unmuted & rectifies & (steepest.max(axis=1) < NO_SLOPE))
         if confirmed and len(dead) and len(rows) < len(setup.dataset.train):
             dead = _still_dead(probe, l, dead)
-        living = A[heard] if heard.any() else A
+        living = A[unmuted] if unmuted.any() else A
         found.append(
-            Vitals(
+            LayerStatistics(
                 gradient=np.sqrt(sum(np.vdot(part, part) for part in gradients[l].values())),
                 dz=np.linalg.norm(values["dZ"]) * np.sqrt(len(rows)),  # dZ is that of the mean loss
                 mean=living.mean(),
                 spread=living.std(),
-                saturated=0.0 if rectifies or not heard.any() else 1 - active[heard].mean(),
-                dead_share=len(dead) / max(heard.sum(), 1),
+                saturated=0.0 if rectifies or not unmuted.any() else 1 - active[unmuted].mean(),
+                dead_share=len(dead) / max(unmuted.sum(), 1),
                 dead=dead.tolist(),
                 active=active,
             )

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from nnengine.results import Result
-from nnengine.views.remedies import Remedy
+from nnengine.views.health.remedies import Remedy
 
 Name = Literal[
     "untrained",

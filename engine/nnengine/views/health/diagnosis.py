@@ -2,41 +2,47 @@
 
 from collections.abc import Callable
 
-from nnengine.views import causes
-from nnengine.views.causes import GOOD, Patient
-from nnengine.views.verdict import Verdict
+from nnengine.views.health import network_causes, training_causes
+from nnengine.views.health.symptoms import GOOD, Observations
+from nnengine.views.health.verdict import Verdict
 
 SOLVED = 0.01  # of the loss of the best constant answer
 
-_AT_ANY_TIME = (causes.diverged, causes.crushed, causes.symmetric, causes.dropped_out, causes.dead_layer)
+_AT_ANY_TIME = (
+    training_causes.diverged,
+    training_causes.shrunk_by_the_penalty,
+    network_causes.symmetric,
+    training_causes.heavy_dropout,
+    network_causes.dead_layer,
+)
 _OF_A_HIGH_LOSS = (
-    causes.no_slope,
-    causes.flattened,
-    causes.bouncing,
-    causes.saturated,
-    causes.low_rate,
-    causes.clipped,
-    causes.penalised,
-    causes.dead_units,
-    causes.faded,
-    causes.overfitting,
-    causes.underfitting,
+    network_causes.no_slope,
+    network_causes.too_narrow_for_layer_norm,
+    training_causes.high_rate,
+    network_causes.saturated,
+    training_causes.low_rate,
+    training_causes.clipped,
+    training_causes.strong_penalty,
+    network_causes.dead_units,
+    network_causes.vanishing_gradient,
+    training_causes.overfitting,
+    network_causes.underfitting,
 )
 
 
-def diagnosis(patient: Patient) -> Verdict:
-    def first(*checks: Callable[[Patient], Verdict | None]) -> Verdict | None:
-        return next(filter(None, (check(patient) for check in checks)), None)
+def diagnosis(observed: Observations) -> Verdict:
+    def first(*checks: Callable[[Observations], Verdict | None]) -> Verdict | None:
+        return next(filter(None, (check(observed) for check in checks)), None)
 
     if found := first(*_AT_ANY_TIME):
         return found
-    if patient.run.step == 0:
+    if observed.run.step == 0:
         return Verdict(
             name="untrained", sentence="Nothing has been learned yet: these are the starting weights."
         )
-    progress, loss = patient.progress, patient.progress.loss
+    progress, loss = observed.progress, observed.progress.loss
     is_high = not progress.is_early and progress.level > GOOD and not progress.has_broken_through
-    if found := first(*_OF_A_HIGH_LOSS) if is_high else causes.overfitting(patient):
+    if found := first(*_OF_A_HIGH_LOSS) if is_high else training_causes.overfitting(observed):
         return found
     if progress.level <= SOLVED and loss <= GOOD * progress.guess:
         return Verdict(
@@ -44,7 +50,7 @@ def diagnosis(patient: Patient) -> Verdict:
         )
     if not progress.is_early and (progress.is_falling or progress.has_broken_through):
         return Verdict(name="learning", sentence=f"The loss is still falling, and has reached {loss:.3g}.")
-    if progress.is_early or (is_high and not causes.has_had_time(patient)):
+    if progress.is_early or (is_high and not network_causes.has_had_time(observed)):
         return Verdict(
             name="learning",
             sentence=f"It is under way, at a loss of {loss:.3g}; it is too early to say more.",

@@ -56,6 +56,13 @@ class Progress:
         return float(self.latest[-1, TRAIN])
 
     @property
+    def in_words(self) -> str:
+        """For a loss that is too high, to begin a sentence that says why."""
+        return (
+            f"The loss {'falls only slowly, and is at' if self.is_falling else 'stays near'} {self.loss:.3g}"
+        )
+
+    @property
     def is_early(self) -> bool:
         return not len(self.reviewed)
 

@@ -11,13 +11,13 @@ from nnengine.runs.run import Run
 from nnengine.training.moment import Moment
 from nnengine.training.setup import Setup, prepare, spread_over
 from nnengine.views.arrays import Numbers, Table
-from nnengine.views.causes import Patient
-from nnengine.views.diagnosis import diagnosis
 from nnengine.views.finite_differences import spare_probe
 from nnengine.views.forward_values import affordable
-from nnengine.views.layer_statistics import Vitals, twins, vitals
-from nnengine.views.progress import Progress
-from nnengine.views.verdict import Verdict
+from nnengine.views.health.diagnosis import diagnosis
+from nnengine.views.health.progress import Progress
+from nnengine.views.health.symptoms import Observations
+from nnengine.views.health.verdict import Verdict
+from nnengine.views.layer_statistics import LayerStatistics, statistics_of, twins
 
 SIGNS = ("gradient", "mean", "spread", "saturated", "dead_share")
 _BUDGET = 10_000_000  # forward products for one moment
@@ -27,7 +27,7 @@ _MOMENTS = 100
 _known: WeakKeyDictionary[Moment, Matrix] = WeakKeyDictionary()
 
 
-class LayerHealth(Vitals):
+class LayerHealth(LayerStatistics):
     twins: list[list[int]]
     """Groups of identical units."""
 
@@ -58,10 +58,10 @@ class RunHealth(Result):
 def health(run: Run, past: bool = False) -> RunHealth:
     """With `past`, over the whole run too."""
     rows = _sample(run.setup)
-    now = vitals(run.trainer.probe, run.trainer.masks, rows)
+    now = statistics_of(run.trainer.probe, run.trainer.masks, rows)
     groups = [*(twins(run.setup, run.trainer.theta, l) for l in range(len(run.config.layers))), []]
     return RunHealth(
-        verdict=diagnosis(Patient(run, now, groups, Progress.of(run))),
+        verdict=diagnosis(Observations(run, now, groups, Progress.of(run))),
         gradient_norm=np.linalg.norm([layer.gradient for layer in now]),
         layers=[LayerHealth(**dict(layer), twins=same) for layer, same in zip(now, groups, strict=True)],
         points=len(rows),
@@ -73,7 +73,7 @@ def _sample(setup: Setup) -> Indices:
     return affordable(setup, setup.dataset.train, _BUDGET, 2000)
 
 
-def _signs(layers: list[Vitals]) -> Matrix:
+def _signs(layers: list[LayerStatistics]) -> Matrix:
     return np.array([[getattr(layer, sign) for layer in layers] for sign in SIGNS])
 
 
@@ -81,7 +81,7 @@ def _footing(config: Config) -> object:
     return len(config.layers), config.features, config.rbf, config.data
 
 
-def _past(run: Run, now: list[Vitals]) -> Past:
+def _past(run: Run, now: list[LayerStatistics]) -> Past:
     moments: list[Moment] = []
     for moment in reversed(run.past()):
         if _footing(moment.config) != _footing(run.config):
@@ -101,5 +101,5 @@ def _signs_at(moment: Moment, present: Setup) -> Matrix:
     if moment not in _known:
         setup = present if moment.config is present.config else prepare(moment.config, present)
         probe = spare_probe(setup, moment.theta, moment.masks)
-        _known[moment] = _signs(vitals(probe, moment.masks, _sample(setup), confirmed=False))
+        _known[moment] = _signs(statistics_of(probe, moment.masks, _sample(setup), confirmed=False))
     return _known[moment]

@@ -1,5 +1,7 @@
 """Measures of a network that tell apart the causes of a high loss."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,10 +12,32 @@ from nnengine.training.moment import beginning
 from nnengine.training.setup import Setup
 from nnengine.views.finite_differences import spare_probe
 from nnengine.views.forward_values import affordable
-from nnengine.views.layer_statistics import vitals
+from nnengine.views.health import remedies
+from nnengine.views.health.progress import Progress
+from nnengine.views.layer_statistics import LayerStatistics, statistics_of
 
+GOOD, POOR, GUESSING = 0.15, 0.5, 0.9  # losses, as shares of that of the best constant answer
+SATURATED = 0.7  # the share of a layer's z, from which the layer counts as saturated
+PATTERN = 0.35  # from here, `pattern_in_the_errors` shows a shape that has not been learned
 _BUDGET = 10_000_000  # forward products
 _neighbours: WeakKeyDictionary[Setup, Indices] = WeakKeyDictionary()
+
+
+class Observations(NamedTuple):
+    """A run, with what has been measured of it."""
+
+    run: Run
+    layers: Sequence[LayerStatistics]
+    twins: Sequence[list[list[int]]]
+    progress: Progress
+
+    def named(self, l: int) -> str:
+        return f"layer {l + 1}" if l < len(self.run.config.layers) else "the output layer"
+
+    @property
+    def pace(self) -> float:
+        """The learning rate as the schedule has it now, as a multiple of the usual one."""
+        return self.run.learning_rate / remedies.usual_rate(self.run.config)
 
 
 def _sample(setup: Setup) -> Indices:
@@ -51,4 +75,4 @@ def growth_of_the_weights(run: Run) -> float:
 def saturated_at_the_start(run: Run, l: int) -> float:
     start = beginning(run.setup)
     probe = spare_probe(run.setup, start.theta, start.masks)
-    return vitals(probe, start.masks, _sample(run.setup), confirmed=False)[l].saturated
+    return statistics_of(probe, start.masks, _sample(run.setup), confirmed=False)[l].saturated

@@ -111,7 +111,7 @@ def skips(config: Config) -> Remedy | None:
     return _afresh("skip connections", layers=_each_layer(config, skip=True), init=_usual_start(config))
 
 
-def revival(run: Run) -> Remedy:
+def for_stuck_units(run: Run) -> Remedy:
     """For units that pass no gradient. It undoes the likeliest reason, or else gives them a slope everywhere."""
     config = run.config
     if not _starts_as_usual(config):
