@@ -59,6 +59,10 @@ def unknown_field(name: str, known: Iterable[str]) -> PydanticCustomError:
     )
 
 
+def needs_extra(feature: str, extra: str) -> str:
+    return f'{feature} needs an extra. Run pip install ".[{extra}]" in the project folder.'
+
+
 def choices(word: str, known: Iterable[str]) -> str:
     """The way out of an unknown name: its nearest neighbour, or the list."""
     names = list(known)

@@ -12,7 +12,7 @@ from nnengine import Run, Slice, boundary, evaluate, exported, figures, iris, li
 from nnengine.export import palette
 from nnengine.export.chart import ticks
 from nnengine.export.plot import Plot
-from nnengine.views.figures import amount
+from nnengine.views.formatting import amount
 from nnengine.views.scene import scene
 from nnengine.views.shading import region_labels
 from nnengine.views.spread import spread

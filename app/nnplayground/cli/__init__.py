@@ -89,6 +89,11 @@ def start(
         raise SystemExit(str(reason)) from None
 
 
+def printable(text: str) -> str:
+    """Text from a table or a student's file could hold a terminal's control codes."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
 def _print_any_text() -> None:
     """Files and pipes get UTF-8; Windows would give them a code page that cannot spell a column named Δt."""
     for stream in (sys.stdout, sys.stderr):

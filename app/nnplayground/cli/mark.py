@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from nnplayground.cli import printable
+
 
 def mark(
     folder: Annotated[
@@ -31,28 +33,22 @@ def mark(
     page = csv.with_name(f"{csv.name.removesuffix('.csv')}.html")
     written = {csv.resolve(), page.resolve()}
     files = {
-        _printable(path.relative_to(folder).as_posix()): path
+        printable(path.relative_to(folder).as_posix()): path
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not path.name.startswith(".") and path.resolve() not in written
     }
     try:
         marks = marking.mark(files, load_lessons(lessons), lesson)
-        csv.write_text(
-            marks_csv(marks), encoding="utf-8-sig", newline=""
-        )  # Excel needs the mark to read UTF-8
+        # Excel needs the mark to read UTF-8.
+        csv.write_text(marks_csv(marks), encoding="utf-8-sig", newline="")
         page.write_text(marks_page(marks), encoding="utf-8")
     except (Refused, OSError) as mistake:
         raise SystemExit(str(mistake)) from None
     for file, reason in marks.unmarked.items():
-        print(_printable(f"{file} was not marked. {reason}"))
+        print(printable(f"{file} was not marked. {reason}"))
     for student in marks.students:
         if student.notes:
             print(f"{student.file}: {' '.join(student.notes)}")
     print(
         f'Marked {len(marks.students)} of {len(files)} files for "{marks.lesson.front.title}": see {csv} and {page}.'
     )
-
-
-def _printable(text: str) -> str:
-    """A student's text must not steer the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)

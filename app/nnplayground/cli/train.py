@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
 from nnengine import json_text
+from nnplayground.cli import printable
 
 if TYPE_CHECKING:
     from nnengine.runs import Run
@@ -128,7 +129,7 @@ def train(
         if predict:
             predict[1].write_bytes(predictions_csv(run, questions))
     except (Refused, OSError) as mistake:
-        raise SystemExit(_printable(str(mistake))) from None
+        raise SystemExit(printable(str(mistake))) from None
     if run.halt == "diverged":
         raise SystemExit(run.message)
     if not finished:
@@ -217,7 +218,7 @@ def _report(run: "Run") -> None:
     targets = evaluate(run).targets
     for found in targets:
         of = f" of {found.target}" if len(targets) > 1 else ""
-        guess = found.baseline.test if len(run.setup.dataset.test) else found.baseline.train
+        guess = found.baseline.to_beat
         guesses |= {"baseline_accuracy": guess.accuracy, f"baseline_error{of}": guess.error}
         for side, score in {"train": found.train, "test": found.test, "validation": found.validation}.items():
             fits |= {f"{side}_error{of}": score.error, f"{side}_r_squared{of}": score.r_squared}
@@ -230,7 +231,7 @@ def _report(run: "Run") -> None:
 
 def _train_with_a_bar(run: "Run", epochs: int) -> bool:
     """Ctrl+C keeps what has been learned."""
-    from nnengine.runs import interruptions_deferred
+    from nnengine.runs import COLUMNS, interruptions_deferred
     from nnengine.training import Goal
 
     columns = [*Progress.get_default_columns(), MofNCompleteColumn(), TextColumn("{task.fields[loss]}")]
@@ -240,17 +241,12 @@ def _train_with_a_bar(run: "Run", epochs: int) -> bool:
             while more:
                 with interruptions_deferred():
                     more = run.advance(Goal(epoch=epochs))
-                rows = run.curves.rows
-                bar.update(task, completed=run.epoch, loss=f"loss {rows[-1, 2]:.4g}" if len(rows) else "")
+                losses = run.curves.rows[:, COLUMNS.index("train_loss")]
+                bar.update(task, completed=run.epoch, loss=f"loss {losses[-1]:.4g}" if len(losses) else "")
         except KeyboardInterrupt:
             return False
     return True
 
 
-def _printable(text: str) -> str:
-    """A table's text could hold a terminal's control codes."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
 def _say(text: str) -> None:
-    typer.echo(_printable(text))
+    typer.echo(printable(text))

@@ -1,10 +1,6 @@
 """Marks as a spreadsheet and as a page."""
 
-import csv
-import io
-from typing import Any
-
-from nnengine.export import in_a_spreadsheet
+from nnengine.export import as_csv
 from nnplayground.homework.marking import Marks, Student
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.pages.assets import templates
@@ -12,12 +8,7 @@ from nnplayground.pages.assets import templates
 
 def marks_csv(marks: Marks) -> str:
     """A row for each student."""
-    text, rows = io.StringIO(), [_row(student, marks.lesson) for student in marks.students]
-    table: list[list[Any]] = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
-    csv.writer(text).writerows(
-        [in_a_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row] for row in table
-    )
-    return text.getvalue()
+    return as_csv([_row(student, marks.lesson) for student in marks.students])
 
 
 def marks_page(marks: Marks) -> str:

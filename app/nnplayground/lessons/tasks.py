@@ -66,9 +66,8 @@ def _check_length(done: Done, trained: int) -> None:
 def _can_open(view: str, opened: str, controls: list[str]) -> bool:
     """A tab opens at its first part, unless the step opened it at another."""
     tab, _, part = view.partition("/")
-    if (
-        part == "homework" and view != opened
-    ):  # it would get round the hidden controls, so "view" leaves it out
+    # It would get round the hidden controls, so "view" leaves it out.
+    if part == "homework" and view != opened:
         return "view.homework" in controls and ("tab" in controls or "tab.backprop" in controls)
     first = next(name for name in view_names() if name.startswith(f"{tab}/"))
     shown = opened if opened.startswith(f"{tab}/") else first

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from nnengine.errors import Refused
+from nnengine.errors import Refused, needs_extra
 from nnengine.runs import Run
 
 
@@ -14,9 +14,7 @@ def show(run: Run, height: int = 690) -> None:
             "nnengine.from_model(model, inputs, targets) makes a Run from a model."
         )
     if not find_spec("anywidget"):
-        raise Refused(
-            "show needs the notebook extra. Install nnplayground[notebook], and start Jupyter again."
-        )
+        raise Refused(needs_extra("show", "notebook") + " Then start Jupyter again.")
     from IPython.display import display
 
     from nnplayground.notebook.widget import Page

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 from sqlalchemy import StaticPool
 
 from nnengine.runs import FOLLOWERS, Run
-from nnplayground.bridge import Bridge
 from nnplayground.host import Host, InlineWorkers
+from nnplayground.message_server import MessageServer
 from nnplayground.notebook.shown import ShownRun
 from nnplayground.notebook.streams import Streams
 from nnplayground.notebook.turns import Turns
@@ -63,8 +63,8 @@ class NotebookHost:
         database = connect("sqlite://", poolclass=StaticPool, connect_args={"check_same_thread": False})
         app = create_app(Host(_SETTINGS, DatabaseStore(database, _SETTINGS), _Workers(self._loop)))
         self._hub = app.state.hub
-        self._bridge = Bridge(app, self._post, self._loop)
-        self._streams = Streams(self._bridge.receive)
+        self._server = MessageServer(app, self._post, self._loop)
+        self._streams = Streams(self._server.receive)
 
     def shown(self, run: Run) -> ShownRun:
         if not isinstance(shown := FOLLOWERS.get(run), ShownRun):
@@ -96,9 +96,9 @@ class NotebookHost:
     def _deliver(self, view: View, message: Message) -> None:
         match message["type"]:
             case "which":
-                self._bridge.spawn(self._tell_session(view))
+                self._server.spawn(self._tell_session(view))
             case "opened":
-                self._bridge.spawn(self._follow_page(view, message["session"]))
+                self._server.spawn(self._follow_page(view, message["session"]))
             case "leave":
                 self._streams.close(lambda id: id[0] == view)
             case "request" | "connect" | "send" | "close":
@@ -106,7 +106,7 @@ class NotebookHost:
                 if message["type"] == "connect":
                     self._streams.opened(id, is_heard_in_cells=message["subshell"])
                 self._streams.heard_from(id)
-                self._bridge.receive(message | {"id": id, "visitor": view.shown.visitor})
+                self._server.receive(message | {"id": id, "visitor": view.shown.visitor})
 
     def _post(self, message: Message) -> None:
         if not (id := message.get("id")):

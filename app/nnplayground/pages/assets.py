@@ -17,7 +17,7 @@ from nnengine import limits
 from nnengine.config import Config
 from nnengine.export import palette
 from nnengine.io.links import VIEW_KEYS
-from nnengine.views.figures import TICK_STEPS
+from nnengine.views.formatting import TICK_STEPS
 from nnengine.views.shading import COLOURS
 from nnplayground.pages.catalog import catalog
 from nnplayground.pages.typeset import mathml

@@ -15,7 +15,7 @@ import uvicorn
 from sqlalchemy import URL, Engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from nnengine.errors import Refused
+from nnengine.errors import Refused, needs_extra
 from nnplayground.errors import CannotStart
 from nnplayground.lessons import lesson_files, load_lessons
 from nnplayground.server import joining, platforms
@@ -131,8 +131,6 @@ def _shared_database(url: str) -> Engine:
     try:
         return connect(url)
     except ImportError:
-        raise CannotStart(
-            'PostgreSQL needs an extra. Run pip install ".[postgresql]" in the project folder.'
-        ) from None
+        raise CannotStart(needs_extra("PostgreSQL", "postgresql")) from None
     except (SQLAlchemyError, TooNew) as error:
         raise CannotStart(f"Cannot use the database: {cause_of(error)}") from None

@@ -18,9 +18,8 @@ from nnplayground.site.host import BrowserHost
 from nnplayground.site.pages import as_file, page_files
 from nnplayground.site.recording import Visit
 from nnplayground.site.runtime import write_runtime
+from nnplayground.site.runtime.contents import Files, read, write
 from nnplayground.web.routes import pages
-
-Files = dict[str, bytes]
 
 LISTING = "site.json"  # what the last build wrote, so that the next removes that and nothing else
 _SERVICE_WORKER = "service-worker.js"
@@ -47,11 +46,11 @@ def write_site(folder: Path, lessons: Path | None = None) -> int:
     with closing(Visit(host, library.packed())) as visit:
         visit.request("GET", "api/lessons")  # the pages use what these routes set up
         rendered = {address: visit.request("GET", address) for address in names}
-        app = _read(ROOT / "static") | visit.first_screen()
+        app = read(ROOT / "static") | visit.first_screen()
     app |= {plotly_address(): plotly_script(compressed=False), "lessons.json": library.packed()}
     with TemporaryDirectory() as scratch:
         write_runtime(Path(scratch), _REHEARSAL)
-        python = _read(Path(scratch))
+        python = read(Path(scratch))
 
     python_folder = f"python-{_digest(python)}"
     texts = {f"pages/{address}": text.encode() for address, text in rendered.items()}
@@ -94,20 +93,13 @@ def _replace(folder: Path, earlier: set[str], files: Files) -> None:
 
     folder.mkdir(parents=True, exist_ok=True)
     write_listing(earlier | set(files))
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+    write(files, folder)
     for name in earlier - set(files):
         (folder / name).unlink(missing_ok=True)
         for parent in Path(name).parents[:-1]:
             if (folder / parent).is_dir() and not any((folder / parent).iterdir()):
                 (folder / parent).rmdir()
     write_listing(set(files))
-
-
-def _read(folder: Path) -> Files:
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def _digest(files: Files) -> str:

@@ -8,12 +8,10 @@ from math import inf
 from pathlib import Path
 from typing import Any, TypeVar
 
-from starlette.formparsers import MultiPartParser
-
-from nnplayground.bridge import Bridge, Post
 from nnplayground.errors import StoreFailed
 from nnplayground.host import Host
-from nnplayground.settings import BODY, MB, Settings
+from nnplayground.message_server import MessageServer, Post
+from nnplayground.settings import MB, Settings
 from nnplayground.site.routes import FIRST, RoutesOnDemand
 from nnplayground.site.store import BrowserStore, Parts
 from nnplayground.turn_loop import TurnLoop
@@ -51,7 +49,6 @@ class BrowserWorkers:
 
 class BrowserHost:
     def __init__(self) -> None:
-        MultiPartParser.spool_max_size = BODY  # a larger upload would go to a file, by way of a thread
         self._loop = TurnLoop()
         self.turn, self.close = self._loop.turn, self._loop.close
         self._questions: dict[int, asyncio.Future[str]] = {}
@@ -66,7 +63,7 @@ class BrowserHost:
         """
         self.app.state.packed_lessons = lessons
         self._post, self._recall = post, recall
-        self._bridge = Bridge(RoutesOnDemand(self.app), post, self._loop)
+        self._server = MessageServer(RoutesOnDemand(self.app), post, self._loop)
 
     def receive(self, message: dict[str, Any]) -> None:
         match message["type"]:
@@ -75,9 +72,9 @@ class BrowserHost:
             case "answer":
                 self._questions.pop(message["id"]).set_result(message["result"])
             case "save":
-                self._bridge.spawn(self.app.state.hub.save_all())
+                self._server.spawn(self.app.state.hub.save_all())
             case _:
-                self._bridge.receive(message)
+                self._server.receive(message)
 
     def _part(self, id: str, key: str) -> bytes | None:
         found = self._recall(id, key)

@@ -15,7 +15,7 @@ from nnengine.edits import Index
 from nnengine.runs import COLUMNS, SCORES, Run
 from nnengine.training import Example, Setup
 from nnengine.views.evaluation import mistakes, scores
-from nnengine.views.figures import amount, explained, percent
+from nnengine.views.formatting import amount, explained, percent
 from nnengine.views.images import has_images
 from nnengine.views.layer_map import mapped_rows
 from nnengine.views.plane import ANCHORS, Grid, Slice, grid, target_of

@@ -44,7 +44,7 @@ def _new_logits(old: Setup, new: Setup) -> tuple[Matrix, Vector]:
     scores, offsets = np.eye(outputs), np.zeros(len(classes))
     if outputs == 1:
         scores = np.array([[-1.0], [1.0]]) / (2 if new.head.normalised else 1)
-        offsets[0] = old.head.low + 1 if old.head.activation == "linear" else 0
+        offsets[0] = 2 * old.head.logit_threshold
     rare = -log(len(new.dataset.train) + 1)
     if new.head.normalised:  # the others' mean is never the largest
         absent = scores.mean(axis=0), rare
@@ -57,5 +57,4 @@ def _new_logits(old: Setup, new: Setup) -> tuple[Matrix, Vector]:
         return mixing, shift
     if old.head.normalised:
         return mixing[1:] - mixing[:1], shift[1:] - shift[:1]
-    middle = (new.head.low + 1) / 2 if new.head.activation == "linear" else 0
-    return (mixing[1:] - mixing[:1]) / 2, (shift[1:] - shift[:1]) / 2 + middle
+    return (mixing[1:] - mixing[:1]) / 2, (shift[1:] - shift[:1]) / 2 + new.head.logit_threshold

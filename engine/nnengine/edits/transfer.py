@@ -163,9 +163,8 @@ def _start_units(probe: Probe, l: int, first: int, sample: Sample) -> None:
         widen(layer.parameters(probe.theta), first * layer.rows_per_unit)
     else:
         centre(probe, l, range(first, layer.units), sample)
-        quieten(
-            layer, probe.theta, range(first, above.carried)
-        )  # a skip would carry them past the weights of 0
+        # A skip would carry them past the weights of 0.
+        quieten(layer, probe.theta, range(first, above.carried))
 
 
 def random_weights(setup: Setup, moment: Moment, remembered: int = 0) -> Matrix:

@@ -1,4 +1,4 @@
-from .escaping import in_a_spreadsheet as in_a_spreadsheet
+from .escaping import as_csv as as_csv
 from .formats import FORMATS as FORMATS
 from .formats import exported as exported
 from .graph import check_onnx as check_onnx

@@ -55,9 +55,8 @@ class Canvas:
         width, height = self.size
         rows = np.zeros((height, 1 + 4 * width), np.uint8)  # each begins with 0, for no filter
         rows[:, 1:] = np.frombuffer(self._pixels().to_bytes(), np.uint8).reshape(height, -1)
-        header = struct.pack(
-            ">II5B", width, height, 8, 6, 0, 0, 0
-        )  # 8 bits each of red, green, blue and alpha
+        # 8 bits each of red, green, blue and alpha.
+        header = struct.pack(">II5B", width, height, 8, 6, 0, 0, 0)
         chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 3), b"IEND")
         return b"\x89PNG\r\n\x1a\n" + b"".join(
             struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))

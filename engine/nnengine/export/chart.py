@@ -8,7 +8,7 @@ import numpy as np
 from nnengine.backends import Matrix
 from nnengine.export import palette
 from nnengine.export.canvas import Canvas
-from nnengine.views.figures import TICK_STEPS
+from nnengine.views.formatting import TICK_STEPS
 
 SIZE = (800, 450)
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])

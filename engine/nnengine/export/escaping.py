@@ -1,6 +1,9 @@
 """Keeping users' text as text in programs that would otherwise act on it."""
 
+import csv
+import io
 import re
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from nnengine.tables.numbers import number
@@ -17,6 +20,14 @@ def in_a_spreadsheet(cell: str) -> str:
     """A spreadsheet would run text that starts like a formula."""
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and number(cell) is None
     return f"'{cell}" if is_formula else cell
+
+
+def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """The first row's keys are the header."""
+    text = io.StringIO()
+    for row in [rows[0].keys(), *(row.values() for row in rows)] if rows else ():
+        csv.writer(text).writerow([in_a_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row])
+    return text.getvalue()
 
 
 def in_plotly(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nnengine.errors import Refused
+from nnengine.errors import Refused, needs_extra
 from nnengine.export.model import Part, parts, traced_features
 from nnengine.export.onnx_file import Contents, Node, written
 from nnengine.export.rules import Assignment, needed
@@ -35,7 +35,7 @@ _RENAMED = {
 
 def check_onnx() -> None:
     if find_spec("onnx") is None:
-        raise Refused('ONNX needs an extra. Run pip install ".[onnx]" in the project folder.')
+        raise Refused(needs_extra("ONNX", "onnx"))
 
 
 def onnx_model(run: Reading) -> bytes:

@@ -13,7 +13,7 @@ from nnengine.runs.run import Run
 from nnengine.training.moment import Moment
 from nnengine.training.setup import Setup, spread_over
 from nnengine.views.evaluation import evaluate
-from nnengine.views.figures import amount, explained, guessing, percent
+from nnengine.views.formatting import amount, explained, guessing, percent
 from nnengine.views.plane import Slice, target_of
 from nnengine.views.shading import shortened
 
@@ -108,9 +108,8 @@ def _scores(run: Run, target: int) -> tuple[str, str]:
         for kind, (values, written) in kinds.items()
         if values[0] is not None
     ]
-    guess = found.baseline.test if len(run.setup.dataset.test) else found.baseline.train
     commonest = legible(shortened(str(found.baseline.guess), 40), "the commonest class")
-    return " · ".join(scores), guessing(found.baseline, guess, commonest)
+    return " · ".join(scores), guessing(found.baseline, commonest)
 
 
 def _legend(page: Canvas, plot: Plot) -> None:

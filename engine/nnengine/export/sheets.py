@@ -102,8 +102,7 @@ def _answers(run: Reading, outputs: Array) -> tuple[list[str], Iterator[list[Any
     names = [f"predicted {name}" for name in dataset.target_names]
     if not dataset.classes:
         return names, (row.tolist() for row in outputs)
-    single = run.setup.Y.shape[1] == 1
-    winners = outputs[:, 0] > (head.low + 1) / 2 if single else outputs.argmax(axis=1)
+    single, winners = run.setup.Y.shape[1] == 1, head.winners(outputs)
     labels = [in_a_spreadsheet(str(label)) for label in dataset.classes]
     kind = "probability" if head.activation in ("sigmoid", "softmax") else "score"
     names += [f"{kind} of {label}" for label in dataset.classes[single:]]

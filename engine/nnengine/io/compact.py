@@ -38,9 +38,8 @@ def pack(run: Run) -> str:
     rows = run.curves.rows
     rows = rows[(rows[:, STEP] <= run.step) & (rows[:, EPOCH] % stride_at(_THINNER * run.epoch) == 0)]
     with np.errstate(over="ignore"):
-        rows[:, STEP + 1 :] = rows[:, STEP + 1 :].astype(
-            np.float32
-        )  # the zeros that this leaves compress well
+        # The zeros that this leaves compress well.
+        rows[:, STEP + 1 :] = rows[:, STEP + 1 :].astype(np.float32)
     present = for_others(Line([], 0, run.present(), rows, run.halt))[0].present
     parts = {"curves": stored_rows(rows)} | {key: make() for key, make in moment_parts(present).items()}
     index = {"version": 1, "halt": run.halt, "parts": [(key, len(part)) for key, part in parts.items()]}

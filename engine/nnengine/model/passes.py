@@ -47,9 +47,8 @@ def pass_rows(
     loss, right, block = 0.0, 0.0, net.sizes[0]["block"]
     for start in range(0, len(rows), block):
         some = rows[start : start + block]
-        part = (
-            start // block % len(net.program.gradients)
-        )  # as in training, so that the sum has the same bits
+        # As in training, so that the sum has the same bits.
+        part = start // block % len(net.program.gradients)
         scores = pass_block(net, X, Y, some, work, part, mode_of(False, 1.0 / len(rows), 0, start))
         loss, right = loss + scores[0], right + scores[1]
         if len(picks):

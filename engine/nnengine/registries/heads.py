@@ -35,6 +35,24 @@ class Head:
     low: float = 0.0  # the target that means "not this class"; "this class" is 1
     normalised: bool = False  # its rules are given z - logsumexp(z)
 
+    @property
+    def threshold(self) -> float:
+        """The output above which a lone output means the second class."""
+        return (self.low + 1) / 2
+
+    @property
+    def logit_threshold(self) -> float:
+        """The z at which the output reaches that."""
+        return self.threshold if self.activation == "linear" else 0.0
+
+    def winners(self, outputs: Numbers) -> Numbers:
+        """For rows of outputs, the position of each row's class."""
+        return (
+            np.where(outputs[:, 0] > self.threshold, 1, 0)
+            if outputs.shape[1] == 1
+            else outputs.argmax(axis=1)
+        )
+
 
 # Where a config says "auto", the first head that fits is taken.
 HEADS: list[Head] = []

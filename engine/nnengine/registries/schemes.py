@@ -14,9 +14,8 @@ Shape = tuple[int, int]
 class Scheme:
     label: str
     about: str
-    draw: Callable[
-        [Generator, Shape, float, bool], NDArray[np.float64]
-    ]  # given the scale, and "a rectifier?"
+    # It is also given the scale, and whether the layer's activation is a rectifier.
+    draw: Callable[[Generator, Shape, float, bool], NDArray[np.float64]]
     random: bool = True
 
 

@@ -16,7 +16,7 @@ from nnengine.edits.patch import differences, in_brief, patched
 from nnengine.edits.transfer import Edited, aligned, transferred
 from nnengine.edits.weights import WEIGHTS, Weights, with_weights
 from nnengine.errors import validated
-from nnengine.requests import Length, Point
+from nnengine.requests import Length
 from nnengine.runs.checkpoints import POINT
 from nnengine.runs.curves import History
 from nnengine.runs.following import followed, may_go_on
@@ -33,7 +33,7 @@ from nnengine.training.moment import Moment, beginning
 from nnengine.training.setup import Setup, prepare
 from nnengine.training.trainer import NEVER, Goal, Halt, Trainer
 
-_LENGTH, _POINT, _ID = TypeAdapter(Length), TypeAdapter(Point), TypeAdapter(str)
+_LENGTH = TypeAdapter(Length)
 _SOUND = "before it diverged"
 
 
@@ -246,49 +246,13 @@ class Run(Travelling):
 
     def return_to(self, kept: Self) -> None:
         """Take back what has happened since `as_it_is`."""
-        self.trainer, self.timeline, self.steps, self.halt = (
-            kept.trainer,
-            kept.timeline,
-            kept.steps,
-            kept.halt,
-        )
+        vars(self).update(vars(kept))
 
     def line(self, room: Room) -> Line:
         """The past and the future without the branches, as far as they fit."""
         room.left -= self.trainer.arrays.nbytes
         entries, anchor = entries_of(self.timeline, room)
         return Line(entries, anchor, self.present(), self.curves.rows.copy(), self.halt)
-
-    # Time
-
-    @followed
-    def rewind(self, epoch: int | None = None, step: int | None = None) -> Self:
-        """Go to any moment of the timeline. If the run then trains or is edited, what came later becomes a branch."""
-        return self._travel(validated(_POINT, {"epoch": epoch, "step": step}))
-
-    @followed
-    def go(self, moment: str) -> Self:
-        """Go to a moment on any branch, by the id that `moment` or `branches` gave."""
-        return self._travel(validated(_ID, moment))
-
-    @followed
-    def undo(self) -> Self:
-        """Return to where the run was before its last step, such as an edit or a reset."""
-        self._turn(back=True)
-        return self
-
-    @followed
-    def redo(self) -> Self:
-        """Return to where the run was before the last undo."""
-        self._turn(back=False)
-        return self
-
-    def _travel(self, to: Point | str) -> Self:
-        goal = self.seek(to)
-        with interruptions_deferred() as allow_interruption:
-            while self.replay(goal):
-                allow_interruption()
-        return self
 
     def _apply(self, edited: Edited, fresh: bool, gesture: str | None) -> None:
         setup, moment, words = edited

@@ -1,16 +1,24 @@
 """Moving through a run's tree. Every change and every move comes through here, so none can overwrite work."""
 
-from nnengine.errors import Refused
+from typing import Self
+
+from pydantic import TypeAdapter
+
+from nnengine.errors import Refused, validated
 from nnengine.requests import Point
 from nnengine.results import Branch, Span
 from nnengine.runs import outline
 from nnengine.runs.curves import History
+from nnengine.runs.following import followed
+from nnengine.runs.interruptions import interruptions_deferred
 from nnengine.runs.reading import Reading
 from nnengine.runs.steps import LOOKING, Place, Steps
 from nnengine.runs.timeline import Timeline
 from nnengine.training.moment import Moment
 from nnengine.training.setup import Setup, prepare
 from nnengine.training.trainer import Goal, Halt, Trainer
+
+_POINT, _ID = TypeAdapter(Point), TypeAdapter(str)
 
 
 class Travelling(Reading):
@@ -66,6 +74,28 @@ class Travelling(Reading):
                 return each == place
         return False
 
+    @followed
+    def rewind(self, epoch: int | None = None, step: int | None = None) -> Self:
+        """Go to any moment of the timeline. If the run then trains or is edited, what came later becomes a branch."""
+        return self._travel(validated(_POINT, {"epoch": epoch, "step": step}))
+
+    @followed
+    def go(self, moment: str) -> Self:
+        """Go to a moment on any branch, by the id that `moment` or `branches` gave."""
+        return self._travel(validated(_ID, moment))
+
+    @followed
+    def undo(self) -> Self:
+        """Return to where the run was before its last step, such as an edit or a reset."""
+        self._turn(back=True)
+        return self
+
+    @followed
+    def redo(self) -> Self:
+        """Return to where the run was before the last undo."""
+        self._turn(back=False)
+        return self
+
     def seek(self, to: Point | str) -> Goal:
         """Go to the last checkpoint before a point or a moment, and return the goal that `replay` then needs."""
         timeline = self.timeline
@@ -92,6 +122,13 @@ class Travelling(Reading):
         if not more:
             self.steps.arrive(self.timeline.here, by_training=False)
         return more
+
+    def _travel(self, to: Point | str) -> Self:
+        goal = self.seek(to)
+        with interruptions_deferred() as allow_interruption:
+            while self.replay(goal):
+                allow_interruption()
+        return self
 
     def _turn(self, back: bool) -> None:
         steps = self.steps.behind if back else self.steps.ahead

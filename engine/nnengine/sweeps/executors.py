@@ -7,7 +7,7 @@ from os import cpu_count
 from queue import Empty, SimpleQueue
 from threading import Event
 
-from nnengine.errors import Refused
+from nnengine.errors import Refused, needs_extra
 from nnengine.sweeps.plan import Task
 from nnengine.sweeps.trial import Outcome, perform
 
@@ -58,7 +58,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise Refused('A cluster needs Dask. Run pip install ".[dask]" in the project folder.') from None
+        raise Refused(needs_extra("A Dask cluster", "dask")) from None
     try:
         client = Client(address, timeout=_PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

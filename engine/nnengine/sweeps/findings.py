@@ -1,14 +1,11 @@
 """The outcomes of an experiment so far, and their summaries."""
 
-import csv
-import io
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
 from nnengine.errors import Refused, choices, shown
-from nnengine.export.escaping import in_a_spreadsheet
+from nnengine.export.escaping import as_csv
 from nnengine.io.links import text_value
 from nnengine.results import Result
 from nnengine.sweeps.measures import MEASURES
@@ -122,12 +119,7 @@ class Findings:
         ]
 
     def csv(self) -> str:
-        text, rows = io.StringIO(), self.rows()
-        table: list[list[Any]] = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
-        csv.writer(text).writerows(
-            [in_a_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row] for row in table
-        )
-        return text.getvalue()
+        return as_csv(self.rows())
 
 
 def values_of(outcomes: Iterable[Outcome], measure: str) -> list[float]:

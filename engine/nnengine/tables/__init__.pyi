@@ -12,5 +12,5 @@ from .table import Table as Table
 from .table import TableId as TableId
 from .table import asker as asker
 from .table import restored as restored
-from .table import shelves as shelves
+from .table import table_stores as table_stores
 from .workbook import is_workbook as is_workbook

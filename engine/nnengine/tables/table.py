@@ -115,7 +115,7 @@ class Table:
 
 _live: WeakValueDictionary[str, Table] = WeakValueDictionary()
 # Where else to look for a table that is not in memory. A server adds its database.
-shelves: list[Callable[[str], Table | None]] = []
+table_stores: list[Callable[[str], Table | None]] = []
 
 
 class TableId(str):
@@ -135,7 +135,7 @@ class TableId(str):
                     f"data.table is {shown(str(self))}, which names no table; give the id from POST /api/tables, "
                     "or in Python what read_table returns."
                 )
-            found = _live.get(self) or next(filter(None, (look(str(self)) for look in shelves)), None)
+            found = _live.get(self) or next(filter(None, (look(str(self)) for look in table_stores)), None)
             if found is None or (found.owner and asker.get() not in (None, found.owner, self)):
                 raise Refused("data.table names no table. An unused upload expires; upload the file again.")
             vars(self)["contents"] = found

@@ -28,6 +28,11 @@ class Baseline(Result):
     test: Score
     validation: Score
 
+    @property
+    def to_beat(self) -> Score:
+        """On the test points, or on the training points if there are none."""
+        return self.train if self.test == Score() else self.test
+
 
 class TargetScores(Result):
     target: str
@@ -61,7 +66,7 @@ def scores(run: Reading, watched: bool) -> list[dict[str, Score]]:
     targets = dataset.targets.reshape(len(dataset.targets), -1)
     return [
         dict.fromkeys(sets, Score())
-        | {name: _score(dataset, targets[sets[name], n], some[:, n]) for name, some in given.items()}
+        | {name: score_of(dataset, targets[sets[name], n], some[:, n]) for name, some in given.items()}
         for n in range(targets.shape[1])
     ]
 
@@ -70,7 +75,7 @@ def baseline(dataset: Dataset) -> Baseline:
     """For data with one target."""
     seen = dataset.targets[dataset.train]
     guess = np.bincount(seen).argmax() if dataset.classes else seen.mean()
-    found = {name: _score(dataset, dataset.targets[rows], guess) for name, rows in dataset.sets.items()}
+    found = {name: score_of(dataset, dataset.targets[rows], guess) for name, rows in dataset.sets.items()}
     return Baseline(guess=dataset.classes[guess] if dataset.classes else guess, **found)
 
 
@@ -82,7 +87,7 @@ def answers(run: Reading, rows: Indices) -> Array:
         return run.outputs(X)
     if setup.Y.shape[1] > 1:
         return np.asarray(run.trainer.probe.layer(X, -1, "Z").argmax(axis=0)[:, None])
-    return np.where(run.outputs(X) > (setup.head.low + 1) / 2, 1, 0)
+    return np.asarray(setup.head.winners(run.outputs(X))[:, None])
 
 
 def mistakes(run: Reading, rows: Indices) -> Array:
@@ -91,7 +96,7 @@ def mistakes(run: Reading, rows: Indices) -> Array:
 
 
 @np.errstate(all="ignore")
-def _score(dataset: Dataset, targets: Array, given: Array | np.generic) -> Score:
+def score_of(dataset: Dataset, targets: Array, given: Array | np.generic) -> Score:
     if not len(targets):
         return Score()
     if dataset.classes:

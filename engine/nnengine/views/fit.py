@@ -9,7 +9,7 @@ from nnengine.results import Result
 from nnengine.runs.reading import Reading
 from nnengine.training.setup import spread_over
 from nnengine.views.arrays import Numbers, Table
-from nnengine.views.evaluation import answers
+from nnengine.views.evaluation import answers, score_of
 from nnengine.views.forward_values import affordable, one_target
 from nnengine.views.scene import SHOWN_POINTS
 
@@ -47,8 +47,8 @@ def fit(run: Reading, on: Set = "train", output: int = 0) -> Fit:
     if classes := len(dataset.classes):
         cells = (targets * classes + given).astype(np.intp)
         confusion = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
-    elif np.ptp(targets):
-        r_squared = 1 - np.mean((targets - given) ** 2) / targets.var()
+    else:
+        r_squared = score_of(dataset, targets, given).r_squared
     return Fit(
         confusion=confusion,
         r_squared=r_squared,

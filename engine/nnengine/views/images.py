@@ -148,8 +148,7 @@ def ink(setup: Setup, pixels: Matrix) -> Matrix:
 def _logits(run: Reading, X: Matrix) -> Matrix:
     """(classes, examples). A lone output is the second class's logit, measured from where the answer turns."""
     Z, head = run.trainer.probe.layer(X, -1, "Z"), run.setup.head
-    turn = (head.low + 1) / 2 if head.activation == "linear" else 0.0
-    return Z if len(Z) > 1 else np.vstack([np.zeros_like(Z), Z - turn])
+    return Z if len(Z) > 1 else np.vstack([np.zeros_like(Z), Z - head.logit_threshold])
 
 
 def _probabilities(setup: Setup, A: Matrix) -> Matrix:

@@ -11,7 +11,7 @@ from nnengine.formula import latex, parse
 from nnengine.results import Result, finite_lists
 from nnengine.training.setup import Setup, spread_over
 from nnengine.views.evaluation import Baseline, baseline
-from nnengine.views.figures import amount, guessing
+from nnengine.views.formatting import amount, guessing
 from nnengine.views.images import has_images
 from nnengine.views.layer_map import MappedPoints, mapped_points
 from nnengine.views.plane import Kind, Slice, grid, plane, target_of
@@ -126,9 +126,7 @@ def scene(setup: Setup, wanted: Slice | None = None) -> Scene:
         output=output,
         target=dataset.target_name,
         baseline=guess,
-        guessing=guessing(guess, guess.test if len(dataset.test) else guess.train)
-        if len(dataset.inputs) > 1
-        else "",
+        guessing=guessing(guess) if len(dataset.inputs) > 1 else "",
         bounds=over.bounds.tolist(),
         target_range=dataset.target_range,
         written_range=list(map(amount, dataset.target_range)),

@@ -22,8 +22,8 @@ from nnengine.tables import (
     iris,
     is_workbook,
     restored,
-    shelves,
     summarize,
+    table_stores,
 )
 from nnplayground.errors import NotFound
 from nnplayground.sessions.hub import Hub, is_id
@@ -148,9 +148,9 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         return restored(id, json_text.loads(loaded.head)) if loaded else None
 
     app.state.readers = asyncio.Semaphore(AT_ONCE)
-    shelves.append(fetch)
+    table_stores.append(fetch)
     yield
-    shelves.remove(fetch)
+    table_stores.remove(fetch)
 
 
 router.lifespan_context = _lifespan

@@ -24,10 +24,8 @@ from nnengine.io.models.onnx_protos import (
 from nnengine.io.models.onnx_steps import STEPS, Signal, identify_hidden, output_activation, stepped, tried
 from nnengine.tables.table import Array
 
-_NODES, _VALUES = (
-    5000,
-    20_000_000,
-)  # the most operators in a graph, and the most numbers worked out on the way
+# The most operators in a graph, and the most numbers worked out on the way.
+_NODES, _VALUES = (5000, 20_000_000)
 _UNCHANGED = ("Identity", "Cast", "CastLike", "Dropout", "Flatten", "ZipMap")
 _REAL = (1, 11)  # the codes of float32 and float64
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nnengine.errors import Refused
+from nnengine.errors import Refused, needs_extra
 from nnengine.io.models.network import unsupported
 from nnengine.tables.table import Array
 
@@ -28,7 +28,7 @@ def opened(source: bytes | Path) -> Any:
     try:
         from onnx.onnx_ml_pb2 import ModelProto
     except ImportError:
-        raise Refused('ONNX needs an extra. Run pip install ".[onnx]" in the project folder.') from None
+        raise Refused(needs_extra("ONNX", "onnx")) from None
     try:
         if isinstance(source, bytes):
             return ModelProto.FromString(source)

@@ -194,10 +194,8 @@ def output_activation(signal: Signal, units: int) -> str:
     known = [
         ("linear", z),
         ("sigmoid", _sigmoid(z)),
-        (
-            "sigmoid",
-            np.hstack([_sigmoid(-z), _sigmoid(z)]) if units == 1 else z,
-        ),  # as scikit-learn gives two classes
+        # As scikit-learn gives two classes.
+        ("sigmoid", np.hstack([_sigmoid(-z), _sigmoid(z)]) if units == 1 else z),
         ("tanh", np.tanh(z)),
         ("softmax", np.exp(_log_softmax(z))),
         ("softmax", _log_softmax(z)),

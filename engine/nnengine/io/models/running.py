@@ -77,8 +77,7 @@ def run_beside(network: Network, dataset: Dataset | None) -> Run:
     run = run_of(network, X, blank, {})
     outputs = run.predict(X)
     if network.task == "classification":
-        winners = outputs[:, 0] > (run.setup.head.low + 1) / 2 if last.units == 1 else outputs.argmax(axis=1)
-        outputs = np.array(classes, object)[winners.astype(int)]
+        outputs = np.array(classes, object)[run.setup.head.winners(outputs)]
     names = {"target_name": [f"{name} (model-labelled)" for name in run.setup.dataset.target_names]}
     return run_of(network, X, outputs, {"data": names})
 

@@ -23,7 +23,7 @@ _NORMAL, _FAULT = 1000, 1011  # a stream's close codes
 log = logging.getLogger("nnplayground")
 
 
-class Bridge:
+class MessageServer:
     def __init__(self, app: ASGIApp, post: Post, loop: asyncio.AbstractEventLoop) -> None:
         self._app, self._post, self._loop = app, post, loop
         self._started = asyncio.Event()

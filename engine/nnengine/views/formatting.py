@@ -1,6 +1,6 @@
 """Scores and amounts as text, and the steps between ticks, for the page and the exported pictures alike."""
 
-from nnengine.views.evaluation import Baseline, Score
+from nnengine.views.evaluation import Baseline
 
 TICK_STEPS = [float(f"{factor}e{power}") for power in range(-40, 70) for factor in (1, 2, 5)]
 
@@ -24,8 +24,9 @@ def explained(r_squared: float) -> str:
     return f"{min(r_squared, 0.999) if r_squared < 1 - 1e-9 else 1:.{3 if r_squared > 0.99 else 2}f}"
 
 
-def guessing(baseline: Baseline, score: Score, commonest: str | None = None) -> str:
-    """What a guess scores on one set. `commonest` stands in for the class's own name."""
+def guessing(baseline: Baseline, commonest: str | None = None) -> str:
+    """What a guess scores. `commonest` stands in for the class's own name."""
+    score = baseline.to_beat
     if score.accuracy is None:
         return f"Always guessing the mean has an error of {amount(score.error or 0)}"
     return f"Always guessing {commonest or f'“{baseline.guess}”'} scores {percent(score.accuracy)}"
