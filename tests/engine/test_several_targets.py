@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from nnengine import Refused, Run, predictions_csv, read_table
+from nnengine import Refused, Run, exported, from_model, predictions_csv, read_table
 from nnengine.io.runfile import dumps, loads
 
 SIGMOIDS = {
@@ -87,3 +87,10 @@ def test_wrong_rows_of_targets_say_why(data, cause):
 def test_several_targets_of_a_table_are_numbers():
     with pytest.raises(Refused, match="several targets must all be numbers"):
         Run(data={"table": houses(), "target": ["price", "kind"]})
+
+
+def test_their_names_come_back_from_onnx():
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    names = ("price, in $", "heat")
+    model = exported(Run(data={"inputs": X, "targets": 2 * X, "target_name": names}), "onnx")
+    assert from_model(model, X, 2 * X).setup.dataset.target_names == names

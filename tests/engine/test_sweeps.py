@@ -210,3 +210,12 @@ def test_a_trial_that_the_executor_loses_gets_one_more_try():
         assert Experiment(**sweep).run(executor).outcomes == Experiment(**sweep).run().outcomes
     with Faulty(3) as executor, pytest.raises(ValueError, match="lost"):
         Experiment(**sweep).run(executor)
+
+
+@pytest.mark.parametrize(
+    "data", [{"name": "digits"}, {"inputs": [[n, n % 7] for n in range(40)], "targets": [0, 1] * 20}]
+)
+def test_trials_start_with_the_network_that_a_run_starts_with(data):
+    experiment = Experiment({"data": data}, seeds=1, epochs=2).run()
+    loss = Run(data=data).train(2).metrics().train_loss
+    assert experiment.rows()[0]["train_loss"] == loss == experiment.open(0).metrics().train_loss

@@ -203,7 +203,8 @@ def _layers(widths: str) -> list[dict[str, Any]]:
 def _describe(run: "Run") -> None:
     dataset = run.setup.dataset
     task = f"{len(dataset.classes)} classes" if dataset.classes else "regression"
-    _say(f"{dataset.target_name} ({task}) from {', '.join(field.name for field in dataset.fields)}")
+    names, side = ", ".join(field.name for field in dataset.fields), dataset.side
+    _say(f"{dataset.target_name} ({task}) from {f'pictures of {side} by {side} pixels' if side else names}")
     validating = f", {len(dataset.validation):,} validate" if len(dataset.validation) else ""
     _say(f"{len(dataset.train):,} rows train{validating} and {len(dataset.test):,} test.")
     for note in dataset.notes:

@@ -25,7 +25,7 @@ def in_a_spreadsheet(cell: str) -> str:
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
     """The first row's keys are the header."""
     text = io.StringIO()
-    for row in [rows[0].keys(), *(row.values() for row in rows)] if rows else ():
+    for row in [[*rows[0]], *([*row.values()] for row in rows)] if rows else ():
         csv.writer(text).writerow([in_a_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row])
     return text.getvalue()
 

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from nnengine.backends import padded
 from nnengine.config import Config, Count, Model, PointData, Whole
+from nnengine.data.starting import starting
 from nnengine.errors import Refused, shown
 from nnengine.requests import Length
 from nnengine.sweeps.measures import BASIC, VALIDATION, MeasureName
@@ -110,7 +111,8 @@ class Plan:
         # What `fixed` says of hidden layers also holds for those that a case adds to a network with none.
         builds = any(name in STRUCTURE for axis in self.axes for each in axis.settings for name in each)
         first = sweep.fixed if builds else None
-        base, work = applied(prepare(sweep.config), sweep.fixed, first), 0.0
+        config, dataset = starting(sweep.config, {})
+        base, work = applied(prepare(config, dataset=dataset), sweep.fixed, first), 0.0
         held, largest = self.total * _OUTCOME + _held(base), 0
         for place in itertools.product(*(range(len(axis.values)) for axis in self.axes)):
             chosen = list(zip(self.axes, place, strict=True))

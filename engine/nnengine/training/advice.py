@@ -55,6 +55,6 @@ def why_halted(halt: Halt, trainer: Trainer, edited: Moment | None = None) -> st
     if (rate := safer_rate(trainer, edited)) is not None:
         way_on = (
             f"It stopped at update {clock.step:,}, the last with finite weights. "
-            f"Try a learning rate of {rate:g}, and reset."
+            f"Try a learning rate of {rate:g}."
         )
     return f"Training diverged: {why_diverged(trainer, edited)}. {way_on}"

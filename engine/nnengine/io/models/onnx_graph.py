@@ -260,10 +260,7 @@ class _Reader:
             about = {each.key: json.loads(each.value) for each in self.model.metadata_props}
             found.input_names, found.classes = about["inputs"], list(about["classes"])
             found.task = "classification" if found.classes else "regression"
-            names = about["target"]
-            found.target_name = (
-                names if found.classes or found.layers[-1].units == 1 else str(names).split(", ")
-            )
+            found.target_name = about["target"]
         for node in self.model.graph.node:
             if node.op_type == "ArrayFeatureExtractor" and node.input[0] in self.values:
                 found.classes, found.task = self.values[node.input[0]].ravel().tolist(), "classification"
