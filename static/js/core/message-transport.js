@@ -1,4 +1,4 @@
-/** The client's transport to an application that is reached by messages. nnplayground.bridge is the other end. */
+/** The client's transport to an application that is reached by messages. nnplayground.message_server is the other end. */
 /** @import { Stream } from "./client.js" */
 
 export class MessageTransport {
