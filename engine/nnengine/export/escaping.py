@@ -25,7 +25,8 @@ def in_a_spreadsheet(cell: str) -> str:
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
     """The first row's keys are the header."""
     text = io.StringIO()
-    for row in [[*rows[0]], *([*row.values()] for row in rows)] if rows else ():
+    header: list[list[object]] = [list(rows[0])] if rows else []
+    for row in header + [list(row.values()) for row in rows]:
         csv.writer(text).writerow([in_a_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row])
     return text.getvalue()
 
