@@ -1,11 +1,23 @@
 """Opening a database, and what differs between SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
+from sqlalchemy import (
+    URL,
+    ClauseElement,
+    Connection,
+    Dialect,
+    Engine,
+    Select,
+    create_engine,
+    event,
+    func,
+    select,
+)
 
 from nnengine import json_text
 from nnplayground.storage.schema import upgrade
@@ -55,23 +67,29 @@ def writing(engine: Engine, durable: bool) -> Iterator[Connection]:
         yield db
 
 
-def fetch(db: Connection, sql: str, *values: object, locking: bool = False) -> Sequence[Any]:
-    """Run a query in the driver itself, which spares SQLAlchemy's work. Each `?` stands for a value."""
+def execute_compiled(db: Connection, statement: ClauseElement, *rows: Mapping[str, object]) -> Sequence[Any]:
+    """Execute a statement for each row of values, and return what a query finds.
+
+    It is compiled once and then goes straight to the driver, which halves the time of a save. SQLAlchemy then
+    converts no value, so JSON goes and comes as text.
+    """
+    if not rows:
+        return []
+    sql, order = _compiled(statement, db.dialect)
+    values = [[row[name] for name in order] for row in rows] if order else rows
     with closing(db.connection.cursor()) as cursor:
-        cursor.execute(_in_dialect(db, sql, locking), values)
+        if not isinstance(statement, Select):
+            cursor.executemany(sql, values)
+            return []
+        cursor.execute(sql, values[0])
         return cursor.fetchall()
 
 
-def for_each(db: Connection, sql: str, rows: Sequence[Sequence[object]]) -> None:
-    """The same for a statement that writes, once for each row of values."""
-    if rows:
-        with closing(db.connection.cursor()) as cursor:
-            cursor.executemany(_in_dialect(db, sql), rows)
-
-
-def _in_dialect(db: Connection, sql: str, locking: bool = False) -> str:
-    """SQLite needs no lock on a row, since a transaction that writes has the whole file."""
-    return sql if db.dialect.name == "sqlite" else sql.replace("?", "%s") + " FOR UPDATE" * locking
+@lru_cache(maxsize=256)
+def _compiled(statement: ClauseElement, dialect: Dialect) -> tuple[str, list[str] | None]:
+    """The SQL, and the order of its values if the driver takes them by position."""
+    compiled = dialect.statement_compiler(dialect, statement)
+    return compiled.string, compiled.positiontup
 
 
 def shrink(engine: Engine, convert: bool = False) -> None:

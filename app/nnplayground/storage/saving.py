@@ -6,35 +6,40 @@ Whatever is loose after that is deleted, with anything that an earlier failure l
 
 import time
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from secrets import token_hex
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import ClauseElement, Connection, Text, bindparam, cast, select
 
 from nnplayground.errors import Moved
-from nnplayground.storage.connection import fetch, for_each, from_json, to_json
+from nnplayground.storage.connection import execute_compiled, from_json, to_json
 from nnplayground.storage.runs import Record
-from nnplayground.storage.schema import runs
+from nnplayground.storage.schema import chunks, parts, runs
 from nnplayground.storage.transactions import Transactions
 
 CHUNK = 250_000  # bytes, and about what one transaction moves
 PARTIAL = "partial"  # the kind of whatever is half written or half removed
 Pieces = list[tuple[str, int]]  # the ids and sizes of some chunks
 
-# A class saves a hundred times a second, so these go straight to the driver.
-_LOCK_RUN = "SELECT holder, size, CAST(loose AS TEXT) FROM runs WHERE id = ?"
-_SET_LOOSE = "UPDATE runs SET loose = ? WHERE id = ?"
-_UPDATE_RUN = (
-    "UPDATE runs SET kind = ?, name = ?, summary = ?, session = ?, used = ?, size = ?, loose = ? WHERE id = ?"
-)
-_SELECT_PARTS = "SELECT CAST(chunks AS TEXT) FROM parts WHERE run = ? AND key IN ({})"
-_DELETE_PART = "DELETE FROM parts WHERE run = ? AND key = ?"
-_PUT_PART = (
-    "INSERT INTO parts (run, key, chunks) VALUES (?, ?, ?) "
-    "ON CONFLICT (run, key) DO UPDATE SET chunks = excluded.chunks"
-)
-_INSERT_CHUNK = "INSERT INTO chunks (run, id, bytes) VALUES (?, ?, ?)"
-_DELETE_CHUNK = "DELETE FROM chunks WHERE run = ? AND id = ?"
+
+def _bound(*columns: str) -> dict[str, Any]:
+    return {name: bindparam(name) for name in columns}
+
+
+_THIS_RUN = runs.c.id == bindparam("run")
+_LOCK_RUN = select(runs.c.holder, runs.c.size, cast(runs.c.loose, Text)).where(_THIS_RUN).with_for_update()
+_SET_LOOSE = runs.update().where(_THIS_RUN).values(_bound("loose"))
+_UPDATE_RUN = _SET_LOOSE.values(_bound("kind", "name", "summary", "session", "used", "size"))
+_INSERT_PART, _DELETE_PART = parts.insert(), parts.delete().filter_by(**_bound("run", "key"))
+_INSERT_CHUNK, _DELETE_CHUNK = chunks.insert(), chunks.delete().filter_by(**_bound("run", "id"))
+
+
+@lru_cache
+def _select_parts(count: int) -> ClauseElement:
+    """For so many keys, whose values are named key0, key1 and so on."""
+    keys = [bindparam(f"key{n}", type_=Text) for n in range(count)]
+    return select(cast(parts.c.chunks, Text)).where(parts.c.run == bindparam("run"), parts.c.key.in_(keys))
 
 
 class Save:
@@ -68,16 +73,25 @@ class Save:
 
     def _make_count(self, dropped: list[str], now: float, db: Connection) -> Pieces:
         (size, loose), record, keys = self._lock(db), self._record, [*self._added, *dropped]
-        found = fetch(db, _SELECT_PARTS.format(", ".join("?" * len(keys))), record.id, *keys)
+        run = {"run": record.id}
+        found = execute_compiled(
+            db, _select_parts(len(keys)), run | {f"key{n}": key for n, key in enumerate(keys)}
+        )
         old = [piece for (pieces,) in found for piece in from_json(pieces)]
         new = dict(piece for pieces in self._added.values() for piece in pieces)
         loose = delete_some(db, record.id, [*old, *(piece for piece in loose if piece[0] not in new)])
         self._insert_chunks(db)
-        for_each(db, _DELETE_PART, [(record.id, key) for key in dropped])
-        for_each(db, _PUT_PART, [(record.id, key, to_json(pieces)) for key, pieces in self._added.items()])
+        execute_compiled(db, _DELETE_PART, *(run | {"key": key} for key in keys))
+        added = (run | {"key": key, "chunks": to_json(pieces)} for key, pieces in self._added.items())
+        execute_compiled(db, _INSERT_PART, *added)
         size += sum(new.values()) - sum(length for _, length in old)
-        about = record.kind, record.name, to_json(record.summary), to_json(record.session)
-        for_each(db, _UPDATE_RUN, [(*about, now, size, to_json(loose), record.id)])
+        plain = {"kind": record.kind, "name": record.name, "used": now, "size": size}
+        texts = {
+            "summary": to_json(record.summary),
+            "session": to_json(record.session),
+            "loose": to_json(loose),
+        }
+        execute_compiled(db, _UPDATE_RUN, run | plain | texts)
         return loose
 
     def _sweep(self, db: Connection) -> Pieces:
@@ -92,22 +106,23 @@ class Save:
             whose = {"id": record.id, "owner": record.owner, "quota": record.quota, "holder": self._holder}
             db.execute(runs.insert(), whose | {"kind": PARTIAL, "used": time.time()})
             return 0, []
-        for holder, size, loose in fetch(db, _LOCK_RUN, record.id, locking=True):
+        for holder, size, loose in execute_compiled(db, _LOCK_RUN, {"run": record.id}):
             if holder == record.holder:
                 return size, from_json(loose)
         raise Moved
 
     def _set_loose(self, db: Connection, loose: Pieces) -> None:
-        for_each(db, _SET_LOOSE, [(to_json(loose), self._record.id)])
+        execute_compiled(db, _SET_LOOSE, {"run": self._record.id, "loose": to_json(loose)})
 
     def _insert_chunks(self, db: Connection) -> None:
-        for_each(db, _INSERT_CHUNK, [(self._record.id, *chunk) for chunk in self._unwritten.items()])
+        rows = ({"run": self._record.id, "id": id, "bytes": piece} for id, piece in self._unwritten.items())
+        execute_compiled(db, _INSERT_CHUNK, *rows)
 
 
 def delete_some(db: Connection, run: str, pieces: Sequence[tuple[str, int]]) -> Pieces:
     """Delete a transaction's worth of these chunks, and return the rest."""
     ids = next(iter(batches(pieces)), [])
-    for_each(db, _DELETE_CHUNK, [(run, id) for id in ids])
+    execute_compiled(db, _DELETE_CHUNK, *({"run": run, "id": id} for id in ids))
     return list(pieces[len(ids) :])
 
 
