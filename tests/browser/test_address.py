@@ -33,9 +33,10 @@ def test_display_options_the_tab_and_the_slice_survive_a_reload(page):
 
 
 def test_a_link_opens_its_tab_and_passes_over_a_view_that_does_not_exist(visit):
-    page = visit("#v=1&tab=backprop/steps&point=7&decimals=2")
+    page = visit("#v=1&tab=backprop/steps&point=7&decimals=9")
     expect(page.locator("[data-view=steps][aria-busy=false]")).to_be_visible()
     expect(page.locator("#example-row")).to_have_value("7")
+    expect(page.locator("#decimals")).to_have_value("9")
     session = stored(page, "session")
     page.evaluate("location.hash = 'v=1&tab=no%22ne/x&slice=a,b&hold=:,7&show=all&point=0'")
     expect(page.get_by_role("tab", name="Activation")).to_have_attribute("aria-selected", "true")

@@ -266,6 +266,6 @@ def test_a_lower_rate_after_divergence_goes_back_to_a_sound_moment_and_says_so(v
     button(page, "Play").click()
     expect(page.locator("#status")).to_contain_text("Training diverged")
     type_in(page, "Learning rate", "0.01")
-    expect(page.locator("#notice")).to_contain_text("before it diverged")
+    expect(page.locator("#notice")).to_contain_text("before the loss blew up")
     train(page, 20)
     assert stored(page, "state.metrics.train_loss") < start

@@ -88,11 +88,8 @@ class Run(Travelling):
     @property
     def message(self) -> str | None:
         """Why training stopped by itself, and what to try; or that a change has just gone back from there."""
-        if (
-            not self.halt
-            and self.step == self.edited_at
-            and (self.timeline.stretch.edit or "").endswith(_SOUND)
-        ):
+        went_back = self.step == self.edited_at and (self.timeline.stretch.edit or "").endswith(_SOUND)
+        if went_back and not self.halt:
             return f"Went back to epoch {self.epoch:,}, before the loss blew up."
         return self.halt and why_halted(self.halt, self.trainer, self.just_edited())
 

@@ -12,7 +12,7 @@ const OPTIONS = /** @type {const} */ ({
 });
 const KEYS = document.documentElement.dataset.viewKeys?.split(" ") ?? [];
 export const DRAWN_POINTS = Number(document.documentElement.dataset.drawnPoints);
-const [FIRST_TAB, DECIMALS] = ["activation", 3];
+const [FIRST_TAB, DECIMALS, MOST_DECIMALS] = ["activation", 3, 9];
 
 /** @param {string} settings @param {Screen} view */
 export function fragment(settings, view) {
@@ -84,7 +84,7 @@ export function viewIn(hash, given = {}) {
     part,
     slice: Object.keys(slice).length ? slice : null,
     example: isDrawn ? { strokes } : point ? { row: point - 1 } : null,
-    decimals: Math.min(decimals, 8),
+    decimals: Math.min(decimals, MOST_DECIMALS),
     selection: { layer, unit, input },
     compared: copies.map((copy) => new URLSearchParams(`link=${copy}`).get("link") ?? ""),
     presenting: pairs.get("present") === "1",

@@ -25,7 +25,7 @@ export class Store {
    * figures into the page watch this, because text costs a layout and a repaint, and nobody reads faster.
    */
   readout = 0;
-  /** @type {number[][]} Rows of epoch, training loss and test loss. */
+  /** @type {number[][]} Rows of epoch, the training, test and validation losses, and the rate. */
   history = [];
   /** @type {Place} */
   selection = { layer: 0, unit: null, input: null };

@@ -2,10 +2,6 @@
 /** @import { Store } from "../core/store.js" */
 import { tell } from "../core/commands.js";
 import { find, findAll, say } from "../draw/dom.js";
-import { whole } from "../draw/format.js";
-
-/** How the words of a change end, if it took a diverged run back to a sound moment. */
-const RECOVERED = "before it diverged";
 
 /** @param {Store} store */
 export function mountStatus(store) {
@@ -20,7 +16,6 @@ export function mountStatus(store) {
   // Their changes start from the run's settings, so there must be some.
   const editors = findAll("#board, #more, #toolbar .modes");
   let told = "";
-  let hadDiverged = false;
 
   wayOn.onclick = () =>
     tell(store, { type: "reset", config: { training: { learning_rate: store.state?.suggested_rate } } });
@@ -42,11 +37,5 @@ export function mountStatus(store) {
     const halted = state?.status === "paused" ? (state.message ?? "") : "";
     if (halted && halted !== told) store.set({ notice: halted });
     told = halted;
-
-    if (hadDiverged && state?.status === "paused" && state.timeline.undo?.endsWith(RECOVERED))
-      store.set({
-        notice: `The run went back to epoch ${whole(state.epoch)}, ${RECOVERED}. Play goes on from there.`,
-      });
-    hadDiverged = state?.status === "diverged";
   });
 }
