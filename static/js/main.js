@@ -25,6 +25,7 @@ import { mountMistakes } from "./panels/mistakes.js";
 import { mountMore } from "./panels/more.js";
 import { mountNotice } from "./panels/notice.js";
 import { mountPad } from "./panels/pad.js";
+import { mountPageTurners } from "./panels/page-turner.js";
 import { mountPaint } from "./panels/paint.js";
 import { mountRuns } from "./panels/runs.js";
 import { mountScenes } from "./panels/scenes.js";
@@ -82,6 +83,7 @@ for (const mount of [
   mountMathematics,
   mountScenes,
   mountInUse,
+  mountPageTurners,
 ]) {
   isolated(() => mount(store));
 }

@@ -5,7 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, every_view, stored
+from tests.browser.driving import button, every_view, open_run, stored
+from tests.browser.test_layout import MISFITS
+from tests.plotted import blobs
 from tests.server import eventually
 
 PROJECTOR = (1280, 720)
@@ -48,20 +50,26 @@ SCROLLING = """() =>
     return across || down ? `${each.id || each.className} in #${each.closest("[id]")?.id} scrolls` : [];
   })"""
 SETTLED = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
-
-
-def faults(page):
-    page.evaluate(SETTLED)
-    return [fault for check in (SMALL_TEXT, SCROLLING, BEYOND_THE_SCREEN) for fault in page.evaluate(check)]
+ON_EVERY_PAGE = f"""() => {{
+  const faults = () => [{SMALL_TEXT}, {SCROLLING}, {BEYOND_THE_SCREEN}, {MISFITS}].flatMap((check) => check());
+  const found = faults();
+  for (const turner of document.querySelectorAll(".paged > .page-turner")) {{
+    for (let left = Number(turner.textContent.match(/of (\\d+)/)[1]); left--; found.push(...faults()))
+      turner.lastElementChild.click();
+  }}
+  return [...new Set(found.map(String))];
+}}"""
+DEEP = "layers=" + ";".join(["8:relu"] * 16)
 
 
 def on_every_page(page):
-    """The faults of the open view, on each page of its equations."""
-    found, turn = faults(page), page.locator(".more-below:visible")
-    for _ in range(int(turn.inner_text().split()[3]) - 1 if turn.count() else 0):
-        turn.click()
-        found += faults(page)
-    return found
+    """The faults of each panel, on each of its pages."""
+    page.evaluate(SETTLED)
+    return page.evaluate(ON_EVERY_PAGE)
+
+
+def turn(page):
+    page.locator("#tabs").get_by_role("button", name="Next page").click()
 
 
 def assert_legible(page):
@@ -109,7 +117,7 @@ def test_a_key_presents_two_panels_with_the_controls_in_use(visit):
 def test_every_part_of_every_tab_can_be_read_on_a_projector_without_scrolling(visit, address):
     page = visit(f"#v=1&present=1&{address}", size=PROJECTOR)
     expect(page.locator("[data-testid=activation-chart] .xtick").first).to_be_visible()
-    found = {"activation": faults(page)}
+    found = {"activation": on_every_page(page)}
     for name in every_view(page):
         found[name] = on_every_page(page)
         for _ in range(1, page.locator("#stages button:visible").count()):
@@ -117,19 +125,64 @@ def test_every_part_of_every_tab_can_be_read_on_a_projector_without_scrolling(vi
             button(page, "Next").click()
             expect(page.locator("#stage-equations .lines")).not_to_have_text(before)
             found[name] += on_every_page(page)
-    faulty = {name: set(map(str, each)) for name, each in found.items() if each}
+    faulty = {name: set(each) for name, each in found.items() if each}
     assert not faulty, str(faulty)
+
+
+@pytest.mark.parametrize("address", [f"{DEEP}&panels=network,tab", "data=digits&panels=tab,output"])
+def test_a_deep_network_and_digits_need_no_scrolling_either(visit, address):
+    page = visit(f"#v=1&present=1&{address}", size=PROJECTOR)
+    found = {name: on_every_page(page) for name in every_view(page)}
+    assert not {name: each for name, each in found.items() if each}
+
+
+def test_nor_do_the_most_classes_or_the_editor_of_a_wide_unit(visit, client):
+    page = visit(size=PROJECTOR)
+    open_run(page, client, {"data": blobs(32, 14, each=3), "layers": [{"units": 100}, {"units": 40}]})
+    page.keyboard.press("p")
+    page.get_by_role("button", name="Unit 1 of layer 2", exact=True).click()
+    expect(page.locator("#inspector .page-turner")).to_be_visible()
+    assert on_every_page(page) == []
+    page.keyboard.press("Escape")
+    button(page, "Maths").click()
+    page.get_by_role("tab", name="Output and cost").click()
+    for part in ("Softmax", "Errors"):
+        button(page, part).click()
+        expect(page.locator("[data-view]:visible table")).to_be_visible()
+        assert on_every_page(page) == []
+
+
+def test_healths_pages_show_each_layer_once_and_then_the_charts(visit):
+    page = visit(f"#v=1&present=1&tab=health&panels=network,tab&{DEEP}", size=PROJECTOR)
+    turner, seen = page.locator("#tabs .page-turner"), []
+    expect(turner).to_contain_text("Page 1 of")
+    for _ in range(int(turner.inner_text().split()[-1])):
+        seen += page.locator("#vitals tbody th:visible").all_inner_texts()
+        turn(page)
+    assert seen == [*(f"Layer {n}" for n in range(1, 17)), "Output"]
+    button(page, "Previous page").click()
+    expect(page.locator("[data-testid=health-chart] .xtick").first).to_be_visible()
+
+
+def test_a_lessons_text_has_pages_and_turns_to_its_outcome(visit):
+    page = visit("lessons?lesson=overfitting#part=2&present=1", size=PROJECTOR)
+    button(page, "Text").click()
+    expect(page.locator("#lesson .page-turner")).to_contain_text("Page 1 of")
+    assert on_every_page(page) == []
+    button(page, "Do it for me").click()
+    expect(page.get_by_text("It stopped at epoch")).to_be_in_viewport(ratio=1)
+    assert on_every_page(page) == []
 
 
 def test_the_pages_of_a_batch_show_each_layer_once(visit):
     page = visit("#v=1&present=1&tab=matrices/batch", size=PROJECTOR)
-    turn, seen = page.locator("#batch-equations .more-below"), []
+    seen = []
     for n in (1, 2):
-        expect(turn).to_have_text(f"Page {n} of 2 →")
+        expect(page.locator("#tabs .page-turner")).to_have_text(f"Page {n} of 2")
         seen += page.locator("[data-symbol^=W]:visible").evaluate_all(
             "all => all.map((W) => W.dataset.symbol)"
         )
-        turn.click()
+        turn(page)
     assert seen == ["W[1]", "W[2]", "W[3]"]
     page.keyboard.press("p")
     expect(page.locator("[data-symbol^=W]:visible")).to_have_count(3)

@@ -7,8 +7,8 @@ import { find, make, say } from "./dom.js";
 import { onDwell } from "./dwell.js";
 import { short } from "./format.js";
 import { MatrixView } from "./matrix.js";
+import { moreBelow } from "./more-below.js";
 import { typeset } from "./notation.js";
-import { Pager } from "./pager.js";
 
 /** @typedef {string | {through: string} | Block} Term An operator, a function on an arrow, or a matrix. */
 /** @typedef {{formula?: string, words?: string, terms: Term[]}} Line */
@@ -27,14 +27,14 @@ export class Equations {
   #store;
   #element;
   #readout;
-  #pager;
+  #offerMore;
 
   /** @param {string} selector @param {Store} store */
   constructor(selector, store) {
     this.#store = store;
     this.#element = find(`${selector} .lines`);
     this.#readout = find(`${selector} .readout`);
-    this.#pager = new Pager(this.#element, find(`${selector} .more-below`));
+    this.#offerMore = moreBelow(this.#element, find(`${selector} .more-below`));
     store.watch(["hover", "selection", "lit"], () => this.#light());
   }
 
@@ -48,7 +48,7 @@ export class Equations {
       this.#matrices = [];
       this.#element.replaceChildren(...lines.map((line) => this.#line(line)));
       this.#outline = outline;
-      requestAnimationFrame(this.#pager.fit);
+      requestAnimationFrame(this.#offerMore);
       this.#light();
     }
     const { decimals } = this.#store;

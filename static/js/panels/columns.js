@@ -13,6 +13,8 @@ const WEIGHTS =
 const ACTIVITY = "This unit's output for the example. Click to edit its weights.";
 const BARS = 16; // classes of pictures that there is room to give a bar each
 const DEEP = 8; // past so many hidden layers, only the selected one has room for its buttons
+const BUTTONS = 70; // px that a layer needs for its buttons; static/css/present.css has the same
+const SLIM = 20; // px that the others should keep
 
 /** @param {Store} store */
 export function mountColumns(store) {
@@ -34,7 +36,7 @@ export function mountColumns(store) {
     columns.append(...layers);
   });
 
-  store.watch(["state", "scene", "selection", "editing", "asking"], () => {
+  function update() {
     const { state } = store;
     if (!state) return;
     say(find("#depth"), depth() ? counted(depth(), "hidden layer") : "No hidden layer");
@@ -43,8 +45,22 @@ export function mountColumns(store) {
     rebuildLayers([depth(), Boolean(store.scene?.images)]);
     keepSelectionReal(store, state);
     for (const [l, column] of findAll(".column:not(.inputs)").entries())
-      updateColumn(store, state, column, l);
-  });
+      updateColumn(store, state, column, l, isSlim(l));
+  }
+  store.watch(["state", "scene", "selection", "editing", "asking", "presenting"], update);
+
+  let width = Infinity;
+  new ResizeObserver(([{ contentRect }]) => {
+    width = contentRect.width || width;
+    if (store.presenting) update();
+  }).observe(find("#network .scroller"));
+  /** A projector does not scroll, so there the layers give up their buttons as soon as they lack the room. @param {number} l */
+  function isSlim(l) {
+    const ends = (store.scene?.images ? 3 : 2) * BUTTONS;
+    const room = store.presenting ? width - ends : Infinity;
+    if (store.selection.layer === l) return room < BUTTONS + SLIM * (depth() - 1);
+    return depth() > DEEP || room < BUTTONS * depth();
+  }
   store.watch(["state", "hover", "ailing"], () => markUnits(store));
   store.watch(["state", "scene"], () => nameOutputs(store));
 }
@@ -107,8 +123,8 @@ function layerColumn(store, layer, hidden) {
   return column;
 }
 
-/** @param {Store} store @param {State} state @param {HTMLElement} column @param {number} l */
-function updateColumn(store, state, column, l) {
+/** @param {Store} store @param {State} state @param {HTMLElement} column @param {number} l @param {boolean} slim */
+function updateColumn(store, state, column, l, slim) {
   const { units, frozen, muted } = state.network.layers[l];
   const settings = state.config.layers[l];
   const count = find(".count", HTMLElement, column);
@@ -117,7 +133,6 @@ function updateColumn(store, state, column, l) {
   column.classList.toggle("frozen", frozen);
   column.classList.toggle("selected", store.selection.layer === l);
   if (settings) {
-    const slim = state.config.layers.length > DEEP && store.selection.layer !== l;
     column.classList.toggle("slim", slim);
     if (settings.norm === "none") delete column.dataset.tag;
     else column.dataset.tag = slim ? `${settings.norm[0].toUpperCase()}N` : `${settings.norm} norm`;

@@ -41,6 +41,7 @@ export function mount(store, view) {
       title,
       className: cell[0] === cell[1] ? "right" : "wrong",
     });
+    button.append(make("span"));
     button.dataset.cell = String(cell);
     /** @param {keyof typeof cells} how @param {number[] | null} which */
     const mark = (how, which) => {
@@ -57,9 +58,11 @@ export function mount(store, view) {
   const relist = whenChanged(() => {
     const classes = store.scene?.classes ?? [];
     /** @param {string} scope @param {number} n */
-    const heading = (scope, n) => make("th", { scope, title: classes[n] }, swatch(n), " ", classes[n]);
+    const heading = (scope, n) =>
+      make("th", { scope, title: classes[n] }, swatch(n), make("span", {}, ` ${classes[n]}`));
     cells.pointed = cells.pinned = null;
     table.classList.toggle("many", classes.length > 4);
+    table.style.setProperty("--classes", String(classes.length));
     table.replaceChildren(
       make("tr", {}, make("td"), make("th", { colSpan: classes.length }, "The network says")),
       make("tr", {}, make("th", {}, "Truth"), ...classes.map((_, n) => heading("col", n))),
@@ -117,7 +120,7 @@ export function mount(store, view) {
       const counts = confusion.flat();
       const most = Math.max(...counts);
       for (const [n, button] of findAll("button", HTMLElement, table).entries()) {
-        say(button, whole(counts[n]));
+        say(button.children[0], whole(counts[n]));
         button.style.setProperty("--share", `${counts[n] ? 8 + Math.round((32 * counts[n]) / most) : 0}%`);
       }
       const right = confusion.reduce((sum, row, n) => sum + row[n], 0);

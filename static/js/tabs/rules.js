@@ -1,11 +1,11 @@
 /** The rules that train this network, forward and back, with the layers that run each. */
 /** @import { Store } from "../core/store.js" */
 import { find, findAll, say } from "../draw/dom.js";
-import { Pager } from "../draw/pager.js";
+import { moreBelow } from "../draw/more-below.js";
 
 /** @param {Store} store @param {string} view */
 export function mount(store, view) {
-  const pager = new Pager(find("#rules"), find("#rules + .under .more-below"));
+  const offerMore = moreBelow(find("#rules"), find("#rules + .under .more-below"));
   function show() {
     const layers = store.state?.network.layers ?? [];
     for (const row of findAll("#rules [data-kind]")) {
@@ -14,7 +14,7 @@ export function mount(store, view) {
       say(find(".aside", HTMLElement, row), named(users, layers.length - 1));
     }
     find(`[data-view=${view}]`).ariaBusy = "false";
-    pager.fit();
+    offerMore();
   }
   store.watch(["state"], show);
   show();
