@@ -96,6 +96,24 @@ def test_starting_again_keeps_what_was_earned(visit):
     expect(outcome(page)).to_be_visible()
 
 
+FILL_WITH_RUNS = """() => {
+  for (let size = 200000, n = 0; size >= 1; n++)
+    try {
+      localStorage[`nnplayground.1.lesson./flower.${n}`] = JSON.stringify("x".repeat(size));
+    } catch {
+      size = Math.floor(size / 2);
+    }
+}"""
+
+
+def test_a_storage_that_is_full_of_runs_still_keeps_progress(visit):
+    page = visit("lessons?lesson=symmetry", ready=SET_UP)
+    page.evaluate(FILL_WITH_RUNS)
+    finish(page)
+    page.reload()
+    expect(button(page, "Part 1, done")).to_be_visible()
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_stored_progress_opens(visit, server, version):
     kept = json.loads((STORED / f"progress-{version}.json").read_text())

@@ -17,12 +17,21 @@ function shelf(kind) {
         return null;
       }
     },
-    /** @param {string} name @param {unknown} value */
+    /** @param {string} name @param {unknown} value @returns {boolean} False if the storage is full or denied. */
     set(name, value) {
       try {
         window[kind].setItem(scoped(name), JSON.stringify(value));
+        return true;
       } catch {
-        // The page works without it.
+        return false;
+      }
+    },
+    names() {
+      try {
+        const own = Object.keys(window[kind]).filter((key) => key.startsWith(scoped("")));
+        return own.map((key) => key.slice(scoped("").length));
+      } catch {
+        return [];
       }
     },
   };

@@ -36,6 +36,19 @@ function fromVersion1(lesson) {
   return { version: VERSION, id: token(), writes: 0, at, name: "", parts: Object.fromEntries(parts) };
 }
 
+/** In a full storage, copies of runs make way for answers, the largest first. Those runs stay in their sessions. @param {string} name @param {Kept} kept */
+function write(name, kept) {
+  if (forGood.set(name, kept)) return;
+  const copies = forGood
+    .names()
+    .map((key) => ({ key, run: forGood.get(key) }))
+    .filter(({ key, run }) => key.startsWith("lesson.") && typeof run === "string");
+  for (const { key } of copies.sort((a, b) => b.run.length - a.run.length)) {
+    forGood.set(key, null);
+    if (forGood.set(name, kept)) return;
+  }
+}
+
 export class Progress {
   #name;
   #keys;
@@ -73,7 +86,7 @@ export class Progress {
     const { kept } = this;
     this.#own = { ...kept, ...changes, writes: kept.writes + 1 };
     // What a newer release wrote is left as it is.
-    if (!(forGood.get(this.#name)?.version > VERSION)) forGood.set(this.#name, this.#own);
+    if (!(forGood.get(this.#name)?.version > VERSION)) write(this.#name, this.#own);
   }
 
   /** @param {number} step @param {Part} changes */
