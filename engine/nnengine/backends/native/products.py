@@ -14,7 +14,14 @@ from nnengine.backends.native.jit import compiles
 from nnengine.backends.native.lanes import cleared
 from nnengine.backends.native.memory import matrix_at, vector_at
 from nnengine.backends.native.reductions import last_strip
-from nnengine.backends.native.strips import lanes_of, paired_strips, ragged_strips, strip_at, strips
+from nnengine.backends.native.strips import (
+    fourfold_strips,
+    lanes_of,
+    paired_strips,
+    ragged_strips,
+    strip_at,
+    strips,
+)
 
 Bands = tuple[int, int, int]  # the first row, the end, and how many rows go together
 Walk = Callable[[Matrix], Iterator[slice]]
@@ -83,12 +90,21 @@ def _multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, examples: int, 
 
 @kernel
 def _by_strips(W: Matrix, A: Matrix, b: Vector | None, C: Matrix | None, Z: Matrix, walk: Walk) -> None:
-    """Z = W @ A + b + C. An odd strip costs as much as a pair, so only long rows can afford one."""
-    pair, width = 2 * lanes_of(Z), Z.shape[1]
-    if processor.MANY_REGISTERS and width >= pair and (-width % pair < lanes_of(Z) or width > 2 * pair):
+    """Z = W @ A + b + C. The more strips go together, the fewer times each weight is fetched."""
+    if len(A) >= 64 and _fits_together(4, Z):
+        _by_bands(W, A, b, C, Z, fourfold_strips)
+    elif _fits_together(2, Z):
         _by_bands(W, A, b, C, Z, paired_strips)
     else:
         _by_bands(W, A, b, C, Z, walk)
+
+
+@kernel
+def _fits_together(count: int, Z: Matrix) -> bool:
+    """A short last group of strips costs as much as a whole one, and only long rows can afford even half a pair."""
+    lanes, width = lanes_of(Z), Z.shape[1]
+    whole = -width % (count * lanes) < lanes or (count == 2 and width > 4 * lanes)
+    return processor.MANY_REGISTERS and width >= count * lanes and whole
 
 
 @kernel

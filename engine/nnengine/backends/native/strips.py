@@ -44,6 +44,12 @@ def paired_strips(array: Matrix) -> Iterator[slice]:
     return (slice(start, start + lanes) for start in range(0, array.shape[-1], lanes))
 
 
+def fourfold_strips(array: Matrix) -> Iterator[slice]:
+    """Likewise, four at a time."""
+    lanes = 4 * lanes_of(array)
+    return (slice(start, start + lanes) for start in range(0, array.shape[-1], lanes))
+
+
 def picked(rows: Indices, e: slice) -> Indices:
     """`rows[e]`, with the last one repeated where the strip reaches past the end."""
     return np.take(rows, range(e.start, e.stop), mode="clip")
@@ -92,6 +98,7 @@ class _PicksModel(models.PrimitiveModel):
 type_callable(lanes_of)(lambda _: lambda array: types.intp)
 type_callable(strips)(lambda _: lambda array: _StripsType(array))
 type_callable(paired_strips)(lambda _: lambda array: _StripsType(array, ragged=True, together=2))
+type_callable(fourfold_strips)(lambda _: lambda array: _StripsType(array, ragged=True, together=4))
 type_callable(ragged_strips)(lambda _: lambda array: _StripsType(array, ragged=True))
 type_callable(picked)(lambda _: lambda rows, e: _PicksType(e.lanes))
 type_callable(strip_at)(lambda _: lambda array, start: StripType(LanesType(array.dtype).count, ragged=False))
@@ -105,6 +112,7 @@ def _lanes_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @lower_builtin(strips, types.Array)
 @lower_builtin(paired_strips, types.Array)
+@lower_builtin(fourfold_strips, types.Array)
 @lower_builtin(ragged_strips, types.Array)
 def _first_strip(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
