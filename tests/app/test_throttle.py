@@ -21,7 +21,7 @@ def settled(viewers, frame_seconds, throttle=None):
         (10, 4e-4, 60, 60),
         (30, 4e-4, 30, 50),
         (30, 1e-3, 15, 20),
-        (200, 4e-4, 6, 8),
+        (200, 4e-4, 10, 11),
         (200, 1e-3, 3, 6),
     ],
 )
@@ -32,9 +32,9 @@ def test_the_frame_rate_leaves_time_for_controls(viewers, frame_seconds, least, 
 def test_rate_and_detail_return_when_the_room_empties():
     throttle = settled(200, 1e-3)
     assert throttle.detail(running=True).resolution < throttle.detail(running=False).resolution < 64
-    assert throttle.detail(running=False).whole_every == 1
+    assert throttle.detail(running=False).of_frame(7)[1:] == (True, True, True)
     settled(2, 1e-3, throttle)
-    assert (throttle.frame_seconds, throttle.detail(running=True)) == (1 / 60, (160, 1, 1))
+    assert (throttle.frame_seconds, throttle.detail(running=True)) == (1 / 60, (160, 1, 1, 1))
 
 
 def test_a_fast_server_spends_its_bytes_on_detail_before_more_than_thirty_frames():

@@ -67,8 +67,9 @@ def unequal_heights(P: Batch, Q: Batch, R: Batch):
     ops.add_rows(Q, out=R)
 
 
-def total(P: Batch, out: Batch):
+def total(P: Batch, out: Batch, row: Row):
     out[:] = ops.total(P)
+    row[:] = ops.largest_size(P)
 
 
 def maxima(P: Batch, out: Batch, row: Row, thrice: Batch, winners: Batch):
@@ -167,6 +168,14 @@ def test_an_operation_matches_its_definition(compiled, function, dtype, error, s
         outcome(way, function, dtype, shape, seed, specials, seed) for way in (compiled, in_and_out)
     )
     np.testing.assert_allclose(found, expected, rtol=error, atol=error * (10_000 if specials else 100))
+
+
+@PRECISIONS
+@pytest.mark.parametrize("function", [affine, product, add_product])
+@pytest.mark.parametrize("shape", [(64, 64, 64), (77, 125, 64), (66, 70, 125)])
+def test_a_wide_product_matches_its_definition(compiled, function, dtype, error, shape):
+    found, expected = (outcome(way, function, dtype, shape, 0, 0) for way in (compiled, in_and_out))
+    np.testing.assert_allclose(found, expected, rtol=error, atol=error * 100)
 
 
 @PRECISIONS

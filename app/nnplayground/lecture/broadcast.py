@@ -11,7 +11,7 @@ from nnplayground.lecture.allowance import Allowance
 from nnplayground.lecture.follower import Follower
 from nnplayground.sessions.services import Services
 from nnplayground.sessions.session import Session
-from nnplayground.sessions.throttle import LESS, Detail
+from nnplayground.sessions.throttle import LESS, Contents, Detail
 from nnplayground.stream.events import scene_event, state_event
 from nnplayground.stream.frames import Framer, View
 
@@ -19,10 +19,10 @@ RATE = 21  # frames a second, so that a late one now and then still leaves 20
 _CATCH_UP = 0.25  # seconds between the frames that are made for those who have just come, or fallen behind
 # The most detail that so many bytes a frame allow, going by the default network.
 _DETAILS = [
-    (8000, Detail(64, 1, 1)),
+    (8000, Detail(64)),
     (3500, LESS),
-    (1900, Detail(32, 4, 8)),
-    (0, Detail(22, 8, 16)),
+    (1900, Detail(32, 4, 4, 8)),
+    (0, Detail(22, 8, 8, 16)),
 ]
 _PAUSED = 32  # the least resolution, before it is doubled
 
@@ -122,21 +122,20 @@ class Broadcast:
             self._allowance.spend(len(message) * len(self.followers))
 
     async def _send_frame(self, session: Session) -> None:
-        running, detail = session.status == "running", self._detail()
-        whole, spread = (not running or self._frames % every == 0 for every in detail[1:])
+        contents = self._detail(session).of_frame(self._frames)
         self._picture, self._frames = session.viewers.picture, self._frames + 1
-        frame = await self._make(session, self._framer, whole, spread)
+        frame = await self._make(session, self._framer, contents)
         takers = []
         for follower in self.followers:
             if follower.is_ready and not follower.is_behind:
                 takers.append(follower)
-            elif whole:
+            elif contents.network or contents.figures:
                 follower.is_behind = True
         self._deliver(frame, takers)
 
     async def _catch_up(self, session: Session) -> None:
         """A new framer sends the whole history."""
-        frame = await self._make(session, Framer(), whole=True, spread=True)
+        frame = await self._make(session, Framer(), Contents(self._detail(session).resolution))
         self._deliver(frame, waiting := self._waiting())
         self._caught_up_at = self._services.clock.now()
         for follower in waiting:
@@ -145,24 +144,18 @@ class Broadcast:
     def _waiting(self) -> list[Follower]:
         return [follower for follower in self.followers if follower.is_behind and follower.is_ready]
 
-    def _detail(self) -> Detail:
+    def _detail(self, session: Session) -> Detail:
         each = self._allowance.rate() / RATE / max(self._services.throttle.followers, 1)
-        return next(detail for size, detail in _DETAILS if each >= size)
+        detail = next(detail for size, detail in _DETAILS if each >= size)
+        return detail if session.status == "running" else Detail(max(detail.resolution, _PAUSED))
 
-    async def _make(self, session: Session, framer: Framer, whole: bool, spread: bool) -> bytes:
-        running, view, now = session.status == "running", self._view, self._services.clock.now
-        resolution = min(view.resolution, max(self._detail().resolution, 0 if running else _PAUSED))
-        framer.view = view.model_copy(
-            update={
-                "resolution": resolution,
-                "network": view.network and whole,
-                "spread": view.spread and spread,
-            }
-        )
+    async def _make(self, session: Session, framer: Framer, contents: Contents) -> bytes:
+        running, now = session.status == "running", self._services.clock.now
+        framer.view = self._view.thinned(contents)
 
         def make(run: Run) -> tuple[bytes, float]:
             began = now()
-            return framer.frame(run, running, whole), now() - began
+            return framer.frame(run, running, contents.figures), now() - began
 
         frame, busy = await session.read(make, framer.cost(session.run, running))
         if running and busy > 1 / RATE / 3:  # frames take at most a third of a large run's time

@@ -33,6 +33,10 @@ class Naming:
         self._copies = [_Copy(id, holder, Place(*work)) for id, holder, *work in saved.get("copies", ())]
         self._returned: list[_Copy] = []
 
+    @property
+    def has_names(self) -> bool:
+        return bool(self._storing.record.name or self._copies)
+
     def saved(self) -> dict[str, Any]:
         return {"work": list(self.work), "copies": [[id, holder, *work] for id, holder, work in self._copies]}
 

@@ -164,14 +164,15 @@ class Session:
         self.touch()
 
     def _progress(self) -> object:
-        return self.run.step, self.run.halt
+        return self.run.trainer.clock.step, self.run.halt
 
     async def _end_slice(self, before: object) -> None:
         renamed, timeline, naming = False, self.run.timeline, self._naming
         if self._progress() != before:
             self.storing.changed()
-            with suppress(Problem):  # with no room for a copy, the name goes on, and its work is a branch
-                renamed = await naming.follow(self.run, self.run)
+            if naming.has_names:
+                with suppress(Problem):  # with no room for a copy, the name goes on, and its work is a branch
+                    renamed = await naming.follow(self.run, self.run)
             if timeline.here == timeline.end:  # and not on the way to an earlier moment
                 naming.work = timeline.here
         self.touch()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from nnplayground.settings import Settings
 
-FASTEST, SMOOTH, FAIR, SLOWEST = 60.0, 30.0, 6.0, 2.0  # frames a second, each
+FASTEST, SMOOTH, FAIR, SLOWEST = 60.0, 30.0, 10.3, 2.0  # frames a second, each
 _FEW = 4  # viewers, who cannot be why a server is busy
 _FRAMES = 1200  # a second, in all: a first guess at what one process makes in comfort
 _BUSY = 0.55  # the share of its time for which the event loop may work; beyond it, controls start to queue
@@ -12,15 +12,29 @@ _BESIDE_A_LECTURE = 0.06  # of the network, at least, so that the teacher's own 
 _LAG = 0.045  # seconds by which the event loop may run late
 
 
-class Detail(NamedTuple):
-    """How much a frame holds. The page keeps whatever one leaves out from the last that had it."""
+class Contents(NamedTuple):
+    """What one frame holds. The page keeps whatever it leaves out from the last that had it."""
 
     resolution: int
-    whole_every: int  # frames; the others have no network, metrics or history
-    spread_every: int
+    network: bool = True
+    figures: bool = True  # the metrics and the history
+    spread: bool = True
 
 
-FULL, LESS, LEAST = Detail(160, 1, 1), Detail(44, 2, 6), Detail(24, 8, 16)
+class Detail(NamedTuple):
+    """The resolution, and the number of frames from one that has each part to the next."""
+
+    resolution: int
+    network: int = 1
+    figures: int = 1
+    spread: int = 1
+
+    def of_frame(self, n: int) -> Contents:
+        return Contents(self.resolution, not n % self.network, not n % self.figures, not n % self.spread)
+
+
+# The page writes its figures only five times a second, so they can be rarer than the network.
+FULL, LESS, LEAST = Detail(160), Detail(44, 2, 6, 6), Detail(24, 8, 8, 16)
 _FULL_BYTES, _LESS_BYTES = 8000, 3500  # for a frame of the default network, with room for the events
 
 
@@ -68,8 +82,4 @@ class FrameThrottle:
 
     def detail(self, running: bool) -> Detail:
         """A paused run's frame may be its last for a long time, so it is always whole."""
-        return (
-            self._detail
-            if running
-            else FULL._replace(resolution=max(self._detail.resolution, LESS.resolution))
-        )
+        return self._detail if running else Detail(max(self._detail.resolution, LESS.resolution))

@@ -23,6 +23,7 @@ from nnengine.views.quantization import levels
 from nnengine.views.scene import shown_rows
 from nnengine.views.shading import Shading, region_labels
 from nnengine.views.spread import spread
+from nnplayground.sessions.throttle import Contents
 from nnplayground.settings import SHOWN_UNITS
 from nnplayground.stream.header import Figures, FrameHeader
 from nnplayground.stream.images import PASSES, ImageFramer
@@ -55,6 +56,10 @@ class View(Model):
     example: Example = Example()
     """Where the network reads pictures, the one that it is shown reading."""
 
+    def thinned(self, contents: Contents) -> "View":
+        parts = {"network": self.network and contents.network, "spread": self.spread and contents.spread}
+        return self.model_copy(update=parts | {"resolution": min(self.resolution, contents.resolution)})
+
 
 class Framer:
     """Makes one viewer's frames. It remembers the grids, and how much history the viewer has."""
@@ -74,10 +79,11 @@ class Framer:
         self._lineage, self._history_sent = object(), 0
 
     def cost(self, run: Run, running: bool) -> int:
-        setup, resolution = run.setup, self._resolution(run.setup, running)
+        setup = run.setup
         rows = min(len(setup.X), 2000 if running else 10**9)
         if has_images(setup):
             return setup.cost * (PASSES + rows)
+        resolution = self._resolution(setup, running)
         has_grid = setup is self._setup and self.view.slice == self._slice and resolution in self._grids
         bending = 0 if has_grid or not _has_many_inputs(setup) else 20 * min(len(setup.X), ANCHORS)
         return (setup.cost + bending) * resolution**2 + setup.cost * rows
@@ -85,10 +91,10 @@ class Framer:
     def frame(self, run: Run, running: bool, measure: bool) -> bytes:
         """Without `measure`, the last frame's metrics are sent again, and no new history."""
         self._follow(run.setup)
-        view, layers = self.view, run.setup.layout
+        view, layers, trainer = self.view, run.setup.layout, run.trainer
         if measure or not self._figures:
             self._figures = self._measure(run, running)
-        clock = {"epoch": run.epoch, "step": run.step, "at": run.trainer.at}
+        clock = {"epoch": trainer.clock.epoch, "step": trainer.clock.step, "at": trainer.at}
         known = {"units": self._units, "history_from": self._history_sent}
         header = cast(FrameHeader, clock | self._figures | known)
         arrays = dict(self._wrong)
@@ -224,7 +230,8 @@ class Framer:
         curves = run.curves
         header["history_from"] = first = self._history_sent if curves.lineage is self._lineage else 0
         if len(curves.rows) > first:
-            arrays |= {name: curves.rows[first:, at].astype(np.float32) for name, at in _HISTORY.items()}
+            fresh = curves.rows[first:].astype(np.float32)
+            arrays |= {name: fresh.take(columns, axis=1) for name, columns in _HISTORY.items()}
         self._lineage, self._history_sent = curves.lineage, len(curves.rows)
 
 

@@ -8,6 +8,7 @@ from fastapi import WebSocket
 from nnengine import json_text
 from nnengine.runs import Run
 from nnplayground.sessions.session import Session
+from nnplayground.sessions.throttle import Contents
 from nnplayground.stream.events import scene_event, state_event
 from nnplayground.stream.frames import Framer, View
 
@@ -24,8 +25,9 @@ class Viewer:
         self._in_flight = self._frames = self._sending = self._sent = 0
         self._revision = self._picture = -1
         self._features: object = None
-        self._views: dict[tuple[int, bool, bool], View] = {}
+        self._views: dict[Contents, View] = {}
         self._paid_for = 0.0  # when what has been sent so far fits this viewer's share of the network
+        self._rested = 0.0  # when the next frame may be made
         self._informing = asyncio.Lock()
 
     def acknowledge(self) -> None:
@@ -73,23 +75,26 @@ class Viewer:
             self.wake.clear()
             if self._revision != session.viewers.revision:
                 await self.inform()
-            if self._picture != session.viewers.picture and self._in_flight < UNACKNOWLEDGED:
-                await self._send_frame()
-            else:
+            if self._picture == session.viewers.picture or self._in_flight >= UNACKNOWLEDGED:
                 await self.wake.wait()
+            elif (rest := self._rested - self._now()) > 0.002:
+                await asyncio.sleep(rest)
+            else:
+                await self._send_frame()
 
     async def _send_frame(self) -> None:
         session, running = self.session, self.session.status == "running"
         throttle = session.services.throttle
-        detail = throttle.detail(running)
-        whole, spread = self._frames % detail.whole_every == 0, self._frames % detail.spread_every == 0
-        self._framer.view = self._thinned(detail.resolution, whole, spread)
+        contents = throttle.detail(running).of_frame(self._frames)
+        if contents not in self._views:
+            self._views[contents] = self._view.thinned(contents)
+        self._framer.view = self._views[contents]
         self._picture, busy = session.viewers.picture, 0.0
 
         def make(run: Run) -> bytes:
             nonlocal busy
             began = self._now()
-            frame = self._framer.frame(run, running, whole)
+            frame = self._framer.frame(run, running, contents.figures)
             busy = self._now() - began
             return frame
 
@@ -99,12 +104,10 @@ class Viewer:
         throttle.frames, throttle.bytes_sent = throttle.frames + 1, throttle.bytes_sent + len(frame)
         await self.send(frame)
         # Frames take only so much of a run's time, and no more than this viewer's share of the network.
-        rest = max(busy * (1 / self._share_of_time() - 1) * running, self._paid_for - self._now())
+        self._rested = max(self._now() + busy * (1 / self._share_of_time() - 1) * running, self._paid_for)
         # The player's own ticks pace the frames, unless it is running behind and so announces every slice.
         if not session.player.keeps_up:
-            rest = max(rest, began + throttle.frame_seconds - self._now())
-        if rest > 0.002:
-            await asyncio.sleep(rest)
+            self._rested = max(self._rested, began + throttle.frame_seconds)
 
     def _share_of_time(self) -> float:
         """The most that frames may take. It is all of it when neither training nor other people need the rest."""
@@ -112,15 +115,6 @@ class Viewer:
         if player.pace.rate is None:  # flat out
             return 1 / 8
         return 1.0 if player.keeps_up and not self.session.services.settings.shared else 1 / 3
-
-    def _thinned(self, resolution: int, whole: bool, spread: bool) -> View:
-        if (key := (resolution, whole, spread)) not in self._views:
-            view = self._view
-            changes = {"resolution": min(view.resolution, resolution)}
-            self._views[key] = view.model_copy(
-                update=changes | {"network": view.network and whole, "spread": view.spread and spread}
-            )
-        return self._views[key]
 
     def _scene(self, run: Run) -> dict[str, Any]:
         self._features = run.setup.features

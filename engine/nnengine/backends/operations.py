@@ -77,6 +77,11 @@ def total(M: Batch) -> float:
     return float(M.sum())
 
 
+def largest_size(M: Batch) -> float:
+    """NaN is left out."""
+    return float(np.fmax.reduce(np.abs(M), axis=None, initial=0.0))
+
+
 def group_max(M: Batch, out: Batch | Row, winners: Batch) -> None:
     """M has a group of rows for each row of `out`. `winners` is 1 at the first largest of a group, and else 0."""
     groups = M.reshape(len(out), -1, M.shape[1])

@@ -4,7 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnengine.backends import Indices, Matrix, Records, entry_point, kernel, mix, padded, shuffle
+from nnengine.backends import (
+    Indices,
+    Matrix,
+    Records,
+    as_batch,
+    entry_point,
+    kernel,
+    mix,
+    padded,
+    shuffle,
+    total,
+)
 from nnengine.backends.sharing import help_out, share_out
 from nnengine.model.layout import LEARN, SCORE, Net
 from nnengine.model.passes import mode_of, pass_block, pass_rows
@@ -32,6 +43,7 @@ PROGRESS = np.dtype(
         ("ordered", "i8"),  # the epoch that `order` is for
         ("recorded", "i8"),  # rows of history
         ("rate", "f8"),  # of this update
+        ("squares", "f8"),  # the sum of the parameters' squares, when the loop last stopped
     ]
 )
 UNFINISHED, LOSS_REACHED, OUT_OF_PATIENCE = range(3)
@@ -63,10 +75,11 @@ def train(
     """
     if rounds == HELP:
         help_out(_task, loop.board, (net, loop))
-    rule, clock, progress = loop.rule[0], loop.clock[0], loop.progress[0]
+        return UNFINISHED
+    rule, clock, progress, outcome = loop.rule[0], loop.clock[0], loop.progress[0], UNFINISHED
     rows, block, parts = len(loop.train), int(net.sizes[0]["block"]), len(net.program.gradients)
     for _ in range(rounds):
-        if clock["step"] >= last_step or clock["epoch"] >= last_epoch:
+        if outcome != UNFINISHED or clock["step"] >= last_step or clock["epoch"] >= last_epoch:
             break
         if rule["shuffles"] and progress["ordered"] != clock["epoch"]:
             shuffle(loop.train, mix(int(rule["shuffle_key"]), int(clock["epoch"])), out=loop.order)
@@ -93,9 +106,9 @@ def train(
             clock["epoch"] += 1
             clock["offset"] = 0
             outcome = _end_epoch(net, loop, history, stride)
-            if outcome != UNFINISHED:
-                return outcome
-    return UNFINISHED
+    theta = as_batch(net.program.parameters)
+    progress["squares"] = total(theta * theta)
+    return outcome
 
 
 @kernel

@@ -50,12 +50,13 @@ class Trainer:
         dtype = np.dtype(setup.config.training.precision)
         self._working = self.arrays if dtype == np.float64 else _planes(moment.arrays, dtype)
         self._net, self.loop = assembled(setup, self.masks, self._working, self.batch_size)
+        self._rule = dict(zip(loop.RULE.names or (), self.loop.rule.item(), strict=True))
         self._train = loop.TRAIN[dtype.name]
         self._helper_nets: dict[int, Net] = {}
         in_a_round = min(self.batch_size, int(self._net.sizes["block"][0]) * len(self._net.program.gradients))
         self._rounds = -(-SLICE * 8 // (dtype.itemsize * setup.cost * (padded(in_a_round) + 4)))
         self.steps_per_slice = max(1, self._rounds // -(-self.batch_size // in_a_round))
-        self._recorded = self.loop.progress["recorded"]
+        self._recorded, self._squares = self.loop.progress["recorded"], self.loop.progress["squares"]
         self._scores: dict[bool, tuple[int, Scores]] = {}
         self._restore(moment.arrays, moment.clock)
 
@@ -70,7 +71,7 @@ class Trainer:
     @property
     def learning_rate(self) -> float:
         """Of the next update."""
-        return loop.next_rate(self.loop.rule[0], self.loop.clock[0])
+        return loop.next_rate(self._rule, self.clock._asdict())
 
     def moment(self) -> Moment:
         return Moment(self.setup.config, self.arrays.copy(), self.masks, self.clock, self.at)
@@ -122,13 +123,14 @@ class Trainer:
         self._train(self._helper_nets[n], self.loop, 0, 0, loop.HELP, _NO_HISTORY, 0)
 
     def _restore(self, arrays: Matrix, clock: Clock) -> None:
-        self.arrays[:], self.loop.clock[0], self.loop.progress[0] = arrays, tuple(clock), (0, 0, -1, 0, 0)
+        self.arrays[:], self.loop.clock[0], self.loop.progress[:] = arrays, tuple(clock), 0
+        self.loop.progress["ordered"] = -1
         self._working[:, : len(self.theta)], self.clock = arrays, clock
-        if not self.loop.rule["adds_to_theta"][0]:
+        if not self._rule["adds_to_theta"]:
             self._net.program.gradients[:] = 0
 
     def _is_sound(self) -> bool:
-        if np.einsum("i,i", self.theta, self.theta) < _SUSPECT**2:
+        if self._squares[0] < _SUSPECT**2:
             return True
         finite = np.abs(self.theta).max() <= limits.LARGEST_NUMBER and np.isfinite(self.arrays).all()
         return bool(finite and isfinite(self.probe.score(self.loop.watched_train)[0]))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nnengine.backends import Matrix, Vector, as_batch, entry_point, padded
+from nnengine.backends import Matrix, Vector, as_batch, entry_point, largest_size, padded
 
 _LEVEL = 127 / math.asinh(18.0)
 
@@ -14,21 +14,22 @@ def levels(values: Matrix, middle: float = 0.0, scale: float = 1.0) -> tuple[Mat
 
     A shade is tanh(sinh(level * asinh(18) / 127) / gain).
     """
-    found = np.zeros(padded(values.size))
-    np.subtract(values.ravel(), middle, out=found[: values.size])
-    largest = max(1e-30, float(np.fmax.reduce(np.abs(found))) * scale)
-    # Tiny shades, as from tiny weights, are magnified, or they would all round to 0 and lose the boundary.
-    gain = 2 / math.atanh(largest) if largest < 0.96 else 1.0
-    _compiled(found, float(scale), gain)
+    found = np.empty(padded(values.size))
+    found[: values.size], found[values.size :] = values.ravel(), middle
+    gain = _compiled(found, float(middle), float(scale))
     return found[: values.size].astype(np.int8), gain
 
 
-def _in_place(values: Vector, scale: float, gain: float) -> None:
-    shade = as_batch(values) * scale
+def _in_place(values: Vector, middle: float, scale: float) -> float:
+    shade = (as_batch(values) - middle) * scale
+    largest = max(largest_size(shade), 1e-30)
+    # Tiny shades, as from tiny weights, are magnified, or they would all round to 0 and lose the boundary.
+    gain = 4 / math.log1p(2 * largest / (1 - largest)) if largest < 0.96 else 1.0  # 2 / atanh
     size = np.minimum(np.abs(shade), 1 - 2e-16)
     x = gain / 2 * np.log1p(2 * size / (1 - size))  # atanh
     level = np.minimum(np.rint(_LEVEL * np.log(x + np.sqrt(x * x + 1))), 127.0)  # asinh
     as_batch(values)[:] = np.where(shade < 0, -level, np.where(shade > 0, level, 0.0))
+    return gain
 
 
 _compiled = entry_point(_in_place, "levels")

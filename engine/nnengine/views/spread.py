@@ -1,5 +1,6 @@
 """Where a layer's z fall, which shows saturation and dead units."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -67,10 +68,14 @@ def spread(run: Reading, l: int, unit: int | None = None) -> Spread:
         slope = slope * (1 - slope)
     rectifies = l < len(setup.activations) and setup.activations[l].rectifier
     reach, shares = _binned(Z)
-    flat = float(np.mean(np.abs(slope) < (NO_SLOPE if rectifies else FLAT)))
+    flat = _share(np.abs(slope) < (NO_SLOPE if rectifies else FLAT))
     learned = list(enumerate(alphas))[units][:_DRAWN]
     curves = [_prelu(n, alpha, reach) for n, alpha in learned]
-    return Spread(reach, shares, flat, alphas[units], float(np.mean(Z > 0)) if rectifies else None, curves)
+    return Spread(reach, shares, flat, alphas[units], _share(Z > 0) if rectifies else None, curves)
+
+
+def _share(truths: Vector) -> float:
+    return int(np.count_nonzero(truths)) / len(truths)
 
 
 def _polyline(name: str, z: Vector, a: Vector, slope: Vector | None = None) -> Polyline:
@@ -104,6 +109,7 @@ def _maxout(pieces: Matrix, reach: float) -> list[Polyline]:
 def _binned(z: Vector) -> tuple[float, Vector]:
     size = np.fmin(np.abs(z), 1e30)
     kept = len(z) * 19 // 20
-    reach = 2.0 ** np.ceil(np.log2(max(np.partition(size, kept)[kept], 4.0)))
+    size.partition(kept)
+    reach = 2.0 ** math.ceil(math.log2(max(size[kept], 4.0)))
     bins = np.fmax(np.fmin((z + reach) * (BINS / 2 / reach), BINS - 1), 0).astype(np.intp)
-    return float(reach), np.bincount(bins, minlength=BINS) / len(z)
+    return reach, np.bincount(bins, minlength=BINS) / len(z)

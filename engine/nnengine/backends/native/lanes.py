@@ -114,11 +114,14 @@ def _llvm_function(name: str) -> Callable[..., Any]:
     return emit
 
 
-def _sum(builder: Any, x: Any) -> Any:
-    while (half := x.type.count // 2) > 0:
-        low, high = list(range(half)), list(range(half, 2 * half))
-        x = builder.fadd(_shuffle(builder, x, low), _shuffle(builder, x, high))
-    return builder.extract_element(x, ir.IntType(32)(0))
+def _reduction(combine: Callable[..., Any]) -> Callable[..., Any]:
+    def emit(builder: Any, x: Any) -> Any:
+        while (half := x.type.count // 2) > 0:
+            low, high = list(range(half)), list(range(half, 2 * half))
+            x = combine(builder, _shuffle(builder, x, low), _shuffle(builder, x, high))
+        return builder.extract_element(x, ir.IntType(32)(0))
+
+    return emit
 
 
 for _plain, _in_place, _name in (
@@ -137,7 +140,8 @@ define(operator.neg, 1, _instruction("fneg"))
 define(np.where, 3, lambda builder, condition, a, b: builder.select(condition, a, b))
 define(np.maximum, 2, _extreme(">"))
 define(np.minimum, 2, _extreme("<"))
-define(np.sum, 1, _sum, lambda lanes: lanes.dtype)
+define(np.sum, 1, _reduction(lambda builder, a, b: builder.fadd(a, b)), lambda lanes: lanes.dtype)
+define(np.max, 1, _reduction(_extreme(">")), lambda lanes: lanes.dtype)
 define(np.full_like, 2, lambda _builder, _like, value: value)
 define(by_precision, 3, lambda _builder, like, double, single: double if is_double(like) else single)
 

@@ -44,6 +44,16 @@ def total(M: Batch) -> float:
     return float(np.sum(found))
 
 
+@compiles(operations.largest_size)
+def largest_size(M: Batch) -> float:
+    found = np.full_like(M[0, strip_at(M, 0)], 0.0)
+    for i in range(len(M)):
+        for start in range(0, M.shape[1], lanes_of(M)):
+            size = cleared(np.abs(M[i, strip_at(M, start)]), M.shape[1] - start)
+            found = np.where(size > found, size, found)
+    return float(np.max(found))
+
+
 @compiles(operations.column_sums)
 def column_sums(M: Batch, out: Row) -> None:
     sums = with_padding(out)
