@@ -23,7 +23,9 @@ export function mountPageTurners(store) {
 function mountTurner(store, panel, selector) {
   const turner = panel.appendChild(stamp("page-turner"));
   /** @type {HTMLElement[]} */
-  let [elements, outermost] = [[], /** @type {HTMLElement[]} */ ([])];
+  let elements = [];
+  /** @type {HTMLElement[]} */
+  let outermost = [];
   /** @type {HTMLElement[][]} */
   let pages = [];
   let [at, size] = [0, ""];
