@@ -31,6 +31,8 @@ _REASONS = {
     "string_too_short": "it must not be empty",
     "value_error": "{error}",
 }
+# What newcomers most often write as a bare name or number.
+_EXAMPLES = {"data": '{"name": "moons"}', "layers": '{"units": 8}'}
 
 
 class Refused(ValueError):
@@ -109,4 +111,6 @@ def _sentence(error: Mapping[str, Any]) -> str:
     if kind == "value_error" and isinstance(error["input"], dict):
         return f"{field}: {context['error']}" if field else str(context["error"])
     reason = _REASONS[kind].format(**context) if kind in _REASONS else error["msg"]
+    if kind == "model_type" and (example := _EXAMPLES.get(field.rpartition(".")[2].partition("[")[0])):
+        reason += f", such as {example}"
     return f"{field or 'The input'} is {shown(error['input'])}; {reason}"

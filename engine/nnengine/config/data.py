@@ -1,5 +1,6 @@
 """The `data` section: a built-in set, points of your own, or columns of a table."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import (
@@ -92,7 +93,19 @@ class NamedData(Model):
         return self
 
 
-class OwnData(Model):
+class _Length(int):
+    def __repr__(self) -> str:
+        return f"<{self:,} items>"
+
+
+class _WithRows(Model):
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        """Long lists are counted, or printing a config would flood a notebook with its points."""
+        for name, value in super().__repr_args__():
+            yield name, _Length(len(value)) if isinstance(value, tuple) and len(value) > 32 else value
+
+
+class OwnData(_WithRows):
     test_fraction: TestFraction = 0.25
     validation_fraction: ValidationFraction = 0.0
     standardize: Flag = True
@@ -110,7 +123,7 @@ def as_stored(data: dict[str, Any]) -> dict[str, Any]:
     return data if _source(data) == "<named>" else {"group_copies": False, "images": False} | data
 
 
-class Held(Model):
+class Held(_WithRows):
     """What stays as it is while points are edited. Whatever is left out is worked out from the points."""
 
     bounds: Annotated[tuple[Range, ...], Field(max_length=limits.INPUTS)] | None = None
