@@ -48,7 +48,12 @@ export class DesignForm {
   #seeds = find("#seeds", HTMLInputElement);
   #epochs = find("#epochs", HTMLInputElement);
 
+  /** On the static site the form can be used for seconds before the playground's run is known. */
+  #used = false;
+
   constructor() {
+    this.#fill();
+    for (const type of ["input", "submit"]) find("#design").addEventListener(type, () => (this.#used = true));
     this.#example.onchange = () => this.#fill();
     this.#shape.oninput = () => this.#enable();
     for (const [n, setting] of this.#settings.entries()) {
@@ -73,7 +78,9 @@ export class DesignForm {
 
   /** @param {{config: Config, link: string} | null} mine The playground's run. */
   offer(mine) {
-    if (mine) this.#example.value = revealed("#my-set-up", mine.config, mine.link).value;
+    const option = mine && revealed("#my-set-up", mine.config, mine.link);
+    if (!option || this.#used) return;
+    this.#example.value = option.value;
     this.#fill();
   }
 

@@ -66,12 +66,14 @@ export function mountRuns(store) {
   }
 
   async function list() {
+    find("#run-list").ariaBusy = "true";
     const asked = ["runs", "aside", "deleted"].map((which) => call("GET", `sessions?which=${which}`));
     await Promise.all(asked).then((/** @type {Listed[][]} */ [own, aside, deleted]) => {
       fill("#run-list", own.toSorted((a, b) => Number(!a.name) - Number(!b.name)).map(item));
       fill("#aside-list", aside.map(item));
       fill("#deleted-list", deleted.map(deletedItem));
     }, store.complain);
+    find("#run-list").ariaBusy = null;
   }
 
   dialog.addEventListener("opening", () => {
