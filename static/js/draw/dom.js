@@ -109,3 +109,6 @@ export function keyed(element, ink, style = "solid") {
   element.style.setProperty("--key", ink);
   return element;
 }
+
+/** On a small screen the Data panel lies far below the picture that it changes. */
+export const showOutput = () => find("#output").scrollIntoView({ block: "nearest" });

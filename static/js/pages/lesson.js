@@ -50,6 +50,14 @@ addEventListener("popstate", () => {
 const text = find("#lesson-text");
 text.onclick = () => (text.ariaPressed = String(document.body.classList.toggle("with-text")));
 
+// On a phone, Play comes into view before the pictures do, and the training would be over unseen.
+for (const control of findAll("#play, #step")) {
+  control.addEventListener("click", () => {
+    const instruction = find(".do", HTMLElement, panel.articles[step]);
+    if (narrow.matches && instruction.getBoundingClientRect().top > 1) instruction.scrollIntoView();
+  });
+}
+
 /** @type {Script[]} */
 let scripts = [];
 /** @type {Stage | null} */

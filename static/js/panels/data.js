@@ -3,7 +3,7 @@
 /** @import { Store } from "../core/store.js" */
 /** @import { Sections } from "../core/types.js" */
 import { patch } from "../core/commands.js";
-import { find, findAll, say } from "../draw/dom.js";
+import { find, findAll, say, showOutput } from "../draw/dom.js";
 
 /** @param {Store} store */
 export function mountData(store) {
@@ -28,6 +28,7 @@ export function mountData(store) {
   }
 
   for (const set of sets) {
+    set.onclick = ({ detail }) => void (detail && showOutput()); // an arrow key clicks too, with no detail
     set.onchange = () => {
       noteChoices();
       const kept = Object.entries(own).filter(([name]) => name in adjustable(set));

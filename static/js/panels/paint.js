@@ -5,7 +5,7 @@
 /** @import { Scene } from "../core/types.js" */
 import { token } from "../core/client.js";
 import { patch, retrain } from "../core/commands.js";
-import { find, findAll, whenChanged } from "../draw/dom.js";
+import { find, findAll, showOutput, whenChanged } from "../draw/dom.js";
 import { colour } from "../draw/palette.js";
 import { Pen } from "../draw/pen.js";
 import { isCurve, REACH, STROKES } from "../draw/strokes.js";
@@ -71,7 +71,7 @@ export function mountPaint(store) {
   toggle.onclick = () => {
     plot.use(plot.tool || !store.scene ? null : isCurve(store.scene) ? "curve" : "add");
     if (!plot.tool) return;
-    find("#output").scrollIntoView({ block: "nearest" });
+    showOutput();
     plot.canvas.focus({ preventScroll: true });
   };
   for (const button of tools) button.onclick = () => plot.use(button.dataset.tool ?? null);

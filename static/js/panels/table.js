@@ -4,7 +4,7 @@
 import { call } from "../core/client.js";
 import { patch } from "../core/commands.js";
 import { importFile, isImportable } from "../core/importing.js";
-import { find, make, say, whenChanged } from "../draw/dom.js";
+import { find, make, say, showOutput, whenChanged } from "../draw/dom.js";
 import { counted } from "../draw/format.js";
 import { mountChoice } from "../tables/choice.js";
 import { mountReading } from "../tables/reading.js";
@@ -99,6 +99,7 @@ export function mountTable(store) {
       await start({ table: table?.id, ...choice.chosen() });
       spare = null;
       dialog.close();
+      showOutput();
     } catch (error) {
       say(mistake, /** @type {Error} */ (error).message);
     }
@@ -113,7 +114,7 @@ export function mountTable(store) {
   });
   find("#iris").onclick = async () => {
     const iris = await call("POST", "tables/iris").catch(store.complain);
-    if (iris) await start({ table: iris.id }).catch(store.complain);
+    if (iris) await start({ table: iris.id }).then(showOutput, store.complain);
   };
   listen(store, take, pasted);
 

@@ -4,6 +4,15 @@ import { newestOnly, tell } from "../core/commands.js";
 import { find, make, whenChanged } from "../draw/dom.js";
 import { whole } from "../draw/format.js";
 
+/** A phone has no Ctrl+Z, and its timeline is far from most edits, so there they sit beside Play. @param {HTMLElement[]} buttons */
+function keepInReach(buttons) {
+  const phone = matchMedia("(max-width: 700px)");
+  const place = () =>
+    phone.matches ? find(".transport").append(...buttons) : find(".timeline").prepend(...buttons);
+  phone.onchange = place;
+  place();
+}
+
 /** @param {Store} store */
 export function mountTimeline(store) {
   const slider = find("#timeline", HTMLInputElement);
@@ -12,6 +21,7 @@ export function mountTimeline(store) {
   const inTurn = newestOnly();
   let rewinds = 0; // under way
 
+  keepInReach([undo, redo]);
   undo.onclick = () => tell(store, { type: "undo" });
   redo.onclick = () => tell(store, { type: "redo" });
   addEventListener("keydown", (event) => {
