@@ -151,3 +151,21 @@ def test_draws_differ_although_nothing_is_trained_in_between():
     for _ in range(4):
         run.edit({"op": "add_unit", "layer": 0}).edit({"op": "remove_unit", "layer": 0, "unit": 0})
     assert len(np.unique(run.weights()["layers"][0]["W"], axis=0)) == 4
+
+
+@pytest.mark.parametrize("edit", [{"op": "remove_unit", "layer": 0}, {"op": "remove_layer", "layer": 1}])
+def test_wide_layers_are_refitted_to_nearly_what_they_did(edit):
+    run = deep({"skip": True, "norm": "layer"}, (80, 80, 80, 80), training={"learning_rate": 0.003}).train(10)
+    points = run.setup.dataset.inputs
+    before = run.predict(points)
+    assert np.abs(run.edit(edit).predict(points) - before).mean() < 0.02
+
+
+@pytest.mark.parametrize("kind", [{}, {"skip": True}, {"norm": "batch"}], ids=str)
+def test_a_new_wide_layer_changes_no_answer(kind):
+    run = deep(kind, (100, 100), "relu", training={"learning_rate": 0.003}).train(10)
+    points = run.setup.dataset.inputs
+    before = run.predict(points)
+    np.testing.assert_allclose(
+        run.edit({"op": "insert_layer", "layer": 1}).predict(points), before, atol=1e-6
+    )

@@ -9,16 +9,17 @@ from functools import cached_property
 import numpy as np
 
 from nnengine.backends import Matrix, Vector
+from nnengine.edits.ascent import Ascent
 from nnengine.formula.activation import activation_at
 from nnengine.model.kind import Layer
 from nnengine.registries.activations import Activation
-from nnengine.training.probe import Probe
 from nnengine.training.setup import Setup, spread_over
 
 # How much a smooth activation's slope may vary over the range in use; tanh's does so from -1.2 to 1.2. Less would
 # keep the function better, but the layer above would need such large weights that the next few updates wreck it.
 _BEND, _REACH = 0.45, 1.2
 _PAST_THE_KNEE = 0.5  # from here up, a smooth rectifier is nearly the identity
+_WIDE = 64  # inputs, from which the time of a fit matters
 _QUIET = 0.1  # a z at which every named activation but the step has a slope
 
 
@@ -43,7 +44,7 @@ class Sample:
         return np.where(np.arange(len(self.X)) < len(self.data), 1.0, 2e-6 * len(self.data))
 
 
-def pass_through(probe: Probe, l: int, sample: Sample, inputs: int | None) -> int:
+def pass_through(probe: Ascent, l: int, sample: Sample, inputs: int | None) -> int:
     """Make layer l's first units hand on its first `inputs` inputs, and return how many units that takes."""
     layout = probe.setup.layout
     layer = layout[l]
@@ -97,7 +98,7 @@ def _straightest(activation: Activation) -> tuple[float, float]:
 
 
 def refit(
-    probe: Probe, l: int, sample: Sample, inputs: int | None, wanted: Matrix, former: Matrix | None
+    probe: Ascent, l: int, sample: Sample, inputs: int | None, wanted: Matrix, former: Matrix | None
 ) -> None:
     """Fit layer l's first units to `wanted`, which is (units, pieces, examples), from its first `inputs` inputs.
 
@@ -105,17 +106,14 @@ def refit(
     """
     units, pieces, _ = wanted.shape
     A, Z = probe.layer(sample.X, l, "A_prev")[:inputs].T, wanted.reshape(units * pieces, -1).T
-    if not (np.abs(np.hstack([A, Z])) < 1e30).all():
+    if not all(np.abs(M).max() < 1e30 for M in (A, Z)):
         return
-    mean_A, mean_Z = (np.average(M, axis=0, weights=sample.weights) for M in (A, Z))
+    mean_A, mean_Z = (sample.weights @ M / sample.weights.sum() for M in (A, Z))
     A, Z = (np.sqrt(sample.weights)[:, None] * M for M in (A - mean_A, Z - mean_Z))
-    U, sizes, directions = np.linalg.svd(A, full_matrices=False)
-    real = sizes > 1e-12 * sizes[0]
-    U, sizes, directions = U[:, real], sizes[real], directions[real]
+    sizes, directions, along, unexplained = _decomposed(A, Z)
     # Damp the fit as far as it is inexact anyway, or near-copies among the inputs get huge, opposed weights.
-    unexplained = np.sum((Z - U @ (U.T @ Z)) ** 2) / max(np.sum(Z**2), 1e-300)
     damping = 0.01 * unexplained * np.sum(sizes**2) / A.shape[1]
-    fitted = (Z.T @ U * (sizes / (sizes**2 + damping))) @ directions
+    fitted = (along * (sizes / (sizes**2 + damping))) @ directions
     if former is not None:
         former = former.reshape(fitted.shape)
         fitted += former - former @ directions.T @ directions
@@ -124,3 +122,20 @@ def refit(
     W[:units, :pieces] = 0
     W[:units, :pieces, : A.shape[1]] = fitted.reshape(units, pieces, -1)
     b[:units, :pieces] = (mean_Z - fitted @ mean_A).reshape(units, pieces)
+
+
+def _decomposed(A: Matrix, Z: Matrix) -> tuple[Vector, Matrix, Matrix, float]:
+    """From the SVD A = U diag(sizes) directions: those two, Zᵀ U, and the share of Z that lies outside U."""
+    whole = max(np.sum(Z**2), 1e-300)
+    if (
+        A.shape[1] > _WIDE
+    ):  # this is much quicker, and loses only the directions that are a millionth of the largest
+        squares, vectors = np.linalg.eigh(A.T @ A)
+        real = squares > 1e-12 * squares[-1]
+        sizes, directions = np.sqrt(squares[real]), vectors[:, real].T
+        along = Z.T @ A @ directions.T / sizes
+        return sizes, directions, along, max(1 - np.sum(along**2) / whole, 0)
+    U, sizes, directions = np.linalg.svd(A, full_matrices=False)
+    real = sizes > 1e-12 * sizes[0]
+    along = Z.T @ U[:, real]
+    return sizes[real], directions[real], along, np.sum((Z - U[:, real] @ along.T) ** 2) / whole

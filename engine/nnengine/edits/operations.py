@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, TypeAdapter
 
 from nnengine.config import ActivationName, Flag, Layer, Model, Number, Whole
+from nnengine.edits.ascent import Ascent
 from nnengine.edits.depth import Sample
 from nnengine.edits.descend import Descend
 from nnengine.edits.patch import patched
@@ -17,7 +18,6 @@ from nnengine.edits.transfer import Edited, Origin, centre, random_weights, tran
 from nnengine.errors import Refused
 from nnengine.model import kind
 from nnengine.training.moment import Moment
-from nnengine.training.probe import Probe
 from nnengine.training.setup import Setup
 
 Index = Annotated[Whole, Field(ge=0)]
@@ -167,7 +167,7 @@ class Redraw(_OnLayer):
                 layer.by_unit(plane).values(), layer.by_unit(source).values(), strict=True
             ):
                 part[self.unit] = drawn[self.unit]
-        centre(Probe(setup, moment.theta, moment.masks), self.layer, [self.unit], Sample(setup))
+        centre(Ascent(setup, moment.theta, moment.masks), self.layer, [self.unit], Sample(setup))
         cut = {edge: w for edge, w in moment.masks[self.layer].cut.items() if edge[0] != self.unit}
         return Edited(setup, self._masked(moment, cut=cut), f"Redrew {self._where(setup)}")
 

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnengine.backends import Matrix
+from nnengine.backends import Matrix, Vector
 from nnengine.config import Layer
+from nnengine.edits.ascent import Ascent
 from nnengine.edits.classes import keeps_classes, with_outputs_of
 from nnengine.edits.depth import Sample, pass_through, quieten, refit
 from nnengine.edits.settling import settled
+from nnengine.model import kind
 from nnengine.model.masks import Mask
 from nnengine.registries.schemes import SCHEMES
 from nnengine.training.initialization import drawn
@@ -87,9 +89,10 @@ def _reshaped(old: Setup, moment: Moment, new: Setup, origins: Sequence[Origin |
     old_names = {name: n for n, name in enumerate(old.features.names)}
     inputs = {n: old_names[name] for n, name in enumerate(new.features.names) if name in old_names}
     source, carriers = -1, None  # the old layer that is now below; the units below that carry its signal
-    former, resized = Probe(old, moment.theta.copy(), moment.masks), False  # a width or the depth, so far
+    former, probe = Ascent(old, moment.theta, moment.masks), Ascent(new, arrays[0], masks)
+    resized = False  # a width or the depth, so far
     for l, origin in enumerate(origins):
-        layer, probe = new.layout[l], Probe(new, arrays[0], masks)
+        layer = new.layout[l]
         if origin is None:
             source, carriers = -2, pass_through(probe, l, sample, carriers) if l < output else None
             continue
@@ -98,6 +101,8 @@ def _reshaped(old: Setup, moment: Moment, new: Setup, origins: Sequence[Origin |
         adjacent = source == origin.layer - 1
         for plane, old_plane in zip(arrays, moment.arrays, strict=True):
             _copy(was.by_unit(old_plane), layer.by_unit(plane), units, inputs if adjacent else {})
+        if layer.sums == "Z" != was.sums:
+            _fold_in(was, moment.theta, layer, arrays[0], units)
         # A skip brings a change from further below, and a normalisation that goes leaves its work to W and b.
         disturbed = (resized and new.layout[l - 1].carried) or layer.sums == "Z" != was.sums
         if (disturbed or not adjacent) and new.features.names == old.features.names:
@@ -118,14 +123,24 @@ def _reshaped(old: Setup, moment: Moment, new: Setup, origins: Sequence[Origin |
     inserted = [layer for layer, origin in zip(new.layout, origins[:-1], strict=False) if not origin]
     bent = any(not (layer.carried or layer.piecewise_linear) for layer in inserted)
     if bent and moment.clock.step and new.X is old.X and new.Y is old.Y:
-        return settled(former, new, reshaped)
+        return settled(Probe(old, moment.theta.copy(), moment.masks), new, reshaped)
     return reshaped
 
 
+def _fold_in(was: kind.Layer, old: Vector, layer: kind.Layer, new: Vector, units: Pairs) -> None:
+    """Where a normalisation that goes was a plain scale and shift, W and b can do exactly the same."""
+    rows, own = range(min(was.rows_per_unit, layer.rows_per_unit)), layer.by_unit(new)
+    to, of = np.ix_(list(units), rows), np.ix_(list(units.values()), rows)
+    for as_affine in filter(None, (each.as_affine for each in was.kinds)):
+        scale, shift = (part.reshape(was.units, -1)[of] for part in as_affine(was.parameters(old)))
+        own["W"][to] *= scale[..., None]
+        own["b"][to] = scale * own["b"][to] + shift
+
+
 def _restore_sums(
-    former: Probe,
+    former: Ascent,
     k: int,
-    probe: Probe,
+    probe: Ascent,
     l: int,
     units: Pairs,
     sample: Sample,
@@ -139,10 +154,12 @@ def _restore_sums(
     wanted = wanted.reshape(was.units, was.rows_per_unit, -1)[kept, :shared]
     if adjacent:
         present = probe.layer(sample.X, l, layer.sums).reshape(layer.units, layer.rows_per_unit, -1)
-        if not np.allclose(present[: len(kept), :shared], wanted, rtol=1e-12, atol=1e-12):
-            refit(
-                probe, l, sample, None, wanted, layer.by_unit(probe.theta)["W"][: len(kept), :shared].copy()
-            )
+        gap, own = wanted - present[: len(kept), :shared], layer.by_unit(probe.theta)
+        rounding = 1e-12 * (1 + np.abs(wanted).max())
+        if not np.ptp(gap, axis=2).max() <= rounding:
+            refit(probe, l, sample, None, wanted, own["W"][: len(kept), :shared].copy())
+        elif np.abs(gap).max() > rounding:  # the same for every example
+            own["b"][: len(kept), :shared] += gap.mean(axis=2)
         return
     below = probe.setup.layout[l - 1]
     handed_on = carriers == was.inputs and (below.carried or below.piecewise_linear)
@@ -156,10 +173,10 @@ def _restore_sums(
     )
 
 
-def _start_units(probe: Probe, l: int, first: int, sample: Sample) -> None:
+def _start_units(probe: Ascent, l: int, first: int, sample: Sample) -> None:
     """Layer l's units from `first` on are new. They must be able to learn, and yet change no answer."""
     layer, above = probe.setup.layout[l], probe.setup.layout[l + 1]
-    if widen := next((kind.widen for kind in layer.kinds if kind.widen), None):
+    if widen := next((each.widen for each in layer.kinds if each.widen), None):
         widen(layer.parameters(probe.theta), first * layer.rows_per_unit)
     else:
         centre(probe, l, range(first, layer.units), sample)
@@ -190,7 +207,7 @@ def random_weights(setup: Setup, moment: Moment, remembered: int = 0) -> Matrix:
     return draw(next(n for n in count(start) if not is_held(n)))
 
 
-def centre(probe: Probe, l: int, units: Sequence[int], sample: Sample) -> None:
+def centre(probe: Ascent, l: int, units: Sequence[int], sample: Sample) -> None:
     """Move these units' lines into the data, so that none starts dead or saturated."""
     if len(units):
         layer = probe.setup.layout[l]
