@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import button, open_run, session_of, traces, type_in
+from tests.browser.test_tabs import grid
 from tests.server import eventually
 
 
@@ -54,5 +55,6 @@ def test_the_worked_update_shows_the_rate_the_clipping_and_the_decay(page, clien
     expect(page.locator("#stage-title")).not_to_be_empty()
     page.locator("#stages button").last.click()
     expect(page.locator("#stage-words")).to_contain_text("rate η to 0.100. The whole gradient is 9.00 long")
-    for factor in ("0.95 ×", "− 0.1 × 0.333333"):
-        expect(page.locator("#stage-equations")).to_contain_text(factor)
+    # Adam's first direction is 1, and the decay adds half of each weight.
+    for name, value in {"g": "2.00", "D": "1.25", "new W[1]": "0.37"}.items():
+        expect(grid(page, name).first.locator(".cell").first).to_contain_text(value)

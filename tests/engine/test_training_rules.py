@@ -5,6 +5,7 @@ import pytest
 
 from nnengine import Run, exported
 from nnengine.io import compact, links, runfile
+from nnengine.registries.optimizers import OPTIMIZERS
 from nnengine.views.backprop import backprop
 from nnengine.views.health import health
 from tests.engine.flat import flat
@@ -73,7 +74,7 @@ def test_the_numpy_script_trains_on_as_the_run_would(case):
 
 
 def test_the_worked_update_uses_the_scheduled_rate_the_clipping_and_the_decay():
-    """With a = 3 and y = 0, dz is 3, so the gradient is (6, 6, 3) and 9 long."""
+    """With a = 3 and y = 0, dz is 3, so the gradient is (6, 6, 3) and 9 long. Adam's first direction is 1."""
     training = {"optimizer": "adamw", "weight_decay": 0.5, "clip_norm": 3, "learning_rate": 0.4}
     run = Run(
         data={"inputs": [[2, 2]], "targets": [0], "task": "regression", "standardize": False},
@@ -81,11 +82,29 @@ def test_the_worked_update_uses_the_scheduled_rate_the_clipping_and_the_decay():
         training=training | {"schedule": "warmup", "warmup_epochs": 4},
     ).set_weights({"layers": [{"W": [[1, 0]], "b": [1]}]})
     work = backprop(run)
-    assert dict(work.descent) == pytest.approx(
-        {"rate": 0.1, "gradient_norm": 9, "clipping": 1 / 3, "decay": 0.5}
+    used = work.descent
+    assert (used.rate, used.gradient_norm, used.clipping, used.decay) == pytest.approx((0.1, 9, 1 / 3, 0.5))
+    assert [*work.W_after[0], *work.b_after] == pytest.approx([0.85, -0.1, 0.9])
+    assert flat(run.edit({"op": "descend"}).weights()) == pytest.approx([0.85, -0.1, 0.9])
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("more", [{}, {"l1": 0.3, "l2": 0.1, "clip_norm": 0.5, "schedule": "warmup"}])
+def test_the_worked_update_is_the_step_that_training_takes_on_that_example(optimizer, more):
+    run = Run(
+        data={"inputs": [[2, -1]], "targets": [3], "task": "regression", "standardize": False},
+        layers=[{"units": 3, "norm": "layer"}, {"units": 3, "activation": "prelu", "skip": True}],
+        training={"optimizer": optimizer} | more,
     )
-    assert [*work.W_after[0], *work.b_after] == pytest.approx([0.75, -0.2, 0.9])
-    assert flat(run.edit({"op": "descend"}).weights()) == pytest.approx([0.75, -0.2, 0.9])
+    run.train(steps=3).edit({"op": "cut", "layer": 1, "unit": 0, "input": 1})
+    work, stepped = backprop(run, updates=True), run.fork().train(steps=1)
+    for each in work.updates:
+        wanted = stepped.weights()["layers"][each.layer][each.name].reshape(each.after.shape)
+        np.testing.assert_allclose(each.after, wanted, rtol=1e-12)
+        np.testing.assert_allclose(each.before - work.descent.rate * each.direction, wanted, atol=1e-14)
+    run.edit({"op": "descend"})
+    if not more:  # the edit moves the optimiser's averages on, but not the schedule
+        np.testing.assert_allclose(flat(run.train(2).weights()), flat(stepped.train(2).weights()), rtol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""One example: naming it, making it ready for the kernels, and learning from it alone."""
+"""One example: naming it, and making it ready for the kernels."""
 
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -11,12 +11,8 @@ from nnengine.config import Label, Model, Number, TargetRow, Whole
 from nnengine.data.drawing import drawn
 from nnengine.data.fields import encoded_rows
 from nnengine.errors import Refused, choices, listed, shown
-from nnengine.model.masks import is_free
 from nnengine.requests import InputRow
-from nnengine.results import Result, finite
 from nnengine.training.setup import Setup
-from nnengine.training.trainer import Trainer
-from nnengine.training.update import clipping_factor
 
 ALONE = np.arange(1)  # the rows of a batch of one
 Target = Annotated[
@@ -49,6 +45,11 @@ class Example(Model):
             raise ValueError(f"strokes has {points:,} points; the limit is {limits.DRAWN_POINTS}")
         return self
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is a drawing with no line in it. A lone dot has no size that could be scaled."""
+        return self.strokes is not None and len({point for stroke in self.strokes for point in stroke}) < 2
+
     def found(self, setup: Setup) -> "Found":
         dataset, row = setup.dataset, self.row
         if self.input is not None:
@@ -56,6 +57,8 @@ class Example(Model):
         elif self.strokes is not None:
             if not dataset.side:
                 raise Refused("strokes is a drawing, and this data is not pictures; give row or input.")
+            if self.is_blank:
+                raise Refused("strokes is a blank drawing; it needs at least two different points.")
             inputs = drawn(dataset, self.strokes)[None]
         else:
             row = int(dataset.train[0]) if row is None else row
@@ -79,32 +82,6 @@ class Found(NamedTuple):
 
 
 EXAMPLE = TypeAdapter(Example)
-
-
-class Descent(Result):
-    """after = before - rate * (clipping * gradient + decay * before). Only weights decay."""
-
-    rate: float
-    """The learning rate, as the schedule has it now."""
-    gradient_norm: float | None
-    """The length of this example's whole gradient, without what is frozen or cut."""
-    clipping: float | None
-    """The factor that shortens it to `training.clip_norm`; 1 if it is short enough."""
-    decay: float
-    """AdamW's weight decay; 0 for any other optimiser."""
-
-
-@np.errstate(all="ignore")
-def descended(trainer: Trainer, point: Found) -> tuple[Vector, Descent]:
-    """The parameters after one update of gradient descent on this example; what is held stays."""
-    setup, training, rate = trainer.setup, trainer.setup.config.training, trainer.learning_rate
-    free = flags > 0 if len(flags := is_free(setup.layout, trainer.masks)) else True
-    gradient = np.where(free, trainer.probe.gradient(point.X, point.Y, ALONE)[1], 0.0)
-    norm, decay = float(np.linalg.norm(gradient)), training.decay_in_use
-    clipping = clipping_factor(norm, training.clip_norm) if training.clip_norm else 1.0
-    direction = clipping * gradient + decay * free * setup.is_weight * trainer.theta
-    used = Descent(rate=rate, gradient_norm=finite(norm), clipping=finite(clipping), decay=decay)
-    return trainer.theta - rate * direction, used
 
 
 def _checked_target(setup: Setup, target: float | str | tuple[float, ...]) -> Any:

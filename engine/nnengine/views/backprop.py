@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from nnengine.backends import Vector
 from nnengine.config import Flag
 from nnengine.edits.operations import Index, check_position
 from nnengine.errors import validated
 from nnengine.model.layers.dense import DENSE
 from nnengine.results import Result
 from nnengine.runs.reading import Reading
-from nnengine.training.example import ALONE, Descent, Example, Found, descended
+from nnengine.training.descent import Descended, Descent, descended
+from nnengine.training.example import Example, Found
 from nnengine.views.arrays import Numbers, Table
 from nnengine.views.equations import SHOWN, Worked, back_of, forward_of, names_in, notes_of, symbol, worked
 from nnengine.views.finite_differences import EPSILON, Nudger
@@ -32,7 +32,7 @@ class Stage(Example):
 
 
 class Update(Result):
-    """As `descent` says, but for what is frozen or cut. A vector is one column."""
+    """after = before - rate * direction. A vector is one column."""
 
     layer: int
     name: str
@@ -40,6 +40,13 @@ class Update(Result):
     symbol: str
     before: Table
     gradient: Table
+    g: Table
+    """What the optimiser is given: the gradient with any penalties and clipping."""
+    m: Table | None
+    v: Table | None
+    """The optimiser's running averages before this update, where it keeps them."""
+    direction: Table
+    """It includes any weight decay. It is 0 for what is frozen or cut, and under L1 it stops a weight at 0."""
     after: Table
 
 
@@ -123,7 +130,8 @@ def backprop(run: Reading, stage: Stage | None = None, **fields: Any) -> Working
     arrays = {name: _corner(part) for name, part in arrays.items()}
     differences = _differences(run, nudger, l, whole)
     equations = _equations(run, l, found, own, differences)
-    nudger.probe.theta[:], descent = descended(run.trainer, found)
+    step = descended(run.trainer, found)
+    nudger.probe.theta[:] = step.arrays[0]
     return Working(
         **arrays,
         **equations,
@@ -134,8 +142,8 @@ def backprop(run: Reading, stage: Stage | None = None, **fields: Any) -> Working
         W_after=_corner(W),
         b_after=_corner(b),
         loss_after=nudger.loss(),
-        descent=descent,
-        updates=_updates(run, found, nudger.probe.theta) if stage.updates else [],
+        descent=step.descent,
+        updates=_updates(run, step) if stage.updates else [],
     )
 
 
@@ -159,23 +167,17 @@ def _equations(
     }
 
 
-def _updates(run: Reading, found: Found, after: Vector) -> list[Update]:
-    vectors = run.trainer.theta, run.trainer.probe.gradient(found.X, found.Y, ALONE)[1], after
+def _updates(run: Reading, step: Descended) -> list[Update]:
+    vectors = dict(zip(("before", "m", "v"), run.trainer.arrays, strict=False))
+    vectors |= {"gradient": step.gradient, "g": step.g, "direction": step.direction, "after": step.arrays[0]}
     updates = []
     for l, layer in enumerate(run.setup.layout):
-        for name in layer.learned(after):
-            parts = (layer.parameters(vector)[name] for vector in vectors)
-            before, gradient, new = (_corner(part.reshape(len(part), -1)) for part in parts)
-            updates.append(
-                Update(
-                    layer=l,
-                    name=name,
-                    symbol=symbol(layer, l, name),
-                    before=before,
-                    gradient=gradient,
-                    after=new,
-                )
-            )
+        for name, own in layer.learned(step.g).items():
+            tables = {"m": None, "v": None} | {
+                field: _corner(layer.parameters(vector)[name].reshape(len(own), -1))
+                for field, vector in vectors.items()
+            }
+            updates.append(Update(layer=l, name=name, symbol=symbol(layer, l, name), **tables))
     return updates
 
 

@@ -2,14 +2,14 @@
 /** @import { Flow, State, Working } from "../core/types.js" */
 /** @import { Line } from "./equations.js" */
 /** @import { Letters } from "./letters.js" */
-import { short } from "./format.js";
 import { letters, result } from "./letters.js";
 import { column, transposed } from "./matrix.js";
+import { toldUpdate } from "./update.js";
 import { checked, workedLines } from "./worked.js";
 
 /** @typedef {"s" | "z" | "a" | "loss" | "top" | "dW" | "da" | "dz" | "ds" | "update"} Kind */
 /** @typedef {{kind: Kind, layer: number, symbol: string}} Stage */
-/** @typedef {{title: string, words: string, lines: Line[], flow: Flow | null}} Telling */
+/** @typedef {{title: string, words: string, lines: Line[], note?: string, flow: Flow | null}} Telling */
 
 const JACOBIANS = {
   diagonal: "Each a depends only on its own z, so this Jacobian is just the slopes, on its diagonal.",
@@ -262,53 +262,5 @@ export const TELLINGS = {
     };
   },
 
-  update({ updates, loss, loss_after, descent }, _, state) {
-    const { config, network } = state;
-    const { rate, clipping, decay } = descent;
-    const clips = config.training.clip_norm !== null;
-    const scaled = `− ${exact(rate)} × ${clips ? `${exact(clipping ?? 0)} ×` : ""}`.trim();
-    const held = network.layers.some(({ frozen, cut }) => frozen || cut.length)
-      ? " What is frozen or cut stays."
-      : "";
-    const lines = updates.map(({ layer: l, name, symbol, before, gradient, after }) => {
-      const layer = letters(state, l, [null]);
-      const block = name === "W" ? layer.W : layer.b;
-      const decays = decay > 0 && name === "W";
-      return {
-        words: name === "W" ? layer.title : undefined,
-        formula: `${decays ? "( 1 − η λ ) " : ""}${symbol} − η ${clips ? "c " : ""}d${symbol}`,
-        terms: [
-          ...(decays ? [`${exact(1 - rate * decay)} ×`] : []),
-          block(before, symbol),
-          scaled,
-          block(gradient, `d${symbol}`),
-          "=",
-          result(block(after, `new ${symbol}`)),
-        ],
-      };
-    });
-    return {
-      title: "The update.",
-      words: `Every layer moves against its gradient, which takes this point's loss from ${short(loss, 4)} to ${short(loss_after, 4)}.${held}${shaping(descent, config.training)}`,
-      lines,
-      flow: null,
-    };
-  },
+  update: toldUpdate,
 };
-
-/** Enough figures to work the update out again. @param {number} value */
-const exact = (value) => String(Number(value.toPrecision(9))).replace("-", "−");
-
-/** What a schedule, clipping and decay do to it. @param {Working["descent"]} descent @param {State["config"]["training"]} training */
-function shaping({ rate, gradient_norm, clipping, decay }, { schedule, clip_norm }) {
-  const length = `The whole gradient is ${short(gradient_norm)} long`;
-  const clipped =
-    clipping === 1 ? `within the limit of ${clip_norm}, so c = 1` : `so c shortens it to ${clip_norm}`;
-  return [
-    schedule === "constant" ? "" : ` The schedule has brought the rate η to ${short(rate)}.`,
-    clip_norm === null ? "" : ` ${length}, ${clipped}.`,
-    decay
-      ? ` The decay λ = ${decay} shrinks the weights; in training, Adam's direction takes the gradient's place.`
-      : "",
-  ].join("");
-}

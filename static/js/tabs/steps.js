@@ -17,7 +17,6 @@ import { exampleOf, live } from "../core/live.js";
 const NOTES = {
   z: "",
   s: "Press Next to follow this point to the loss, and back.",
-  update: "Training does this with the mean gradient of a batch.",
   a: "",
   loss: "",
 };
@@ -78,7 +77,7 @@ export function mount(store, view) {
     show(/** @type {Working} */ work, state) {
       const { kind, layer } = stages[at];
       if (layer !== work.layer || (kind === "update" && !work.updates.length)) return;
-      const { title, words, lines, flow } = TELLINGS[kind](
+      const { title, words, lines, note, flow } = TELLINGS[kind](
         work,
         letters(state, work.layer, [work.point.row]),
         state,
@@ -87,7 +86,7 @@ export function mount(store, view) {
       say(find("#stage-words"), words);
       showLoss(find("#stage-loss"), kind === "loss" ? state.network : null);
       apply.hidden = kind !== "update";
-      equations.show(lines, NOTES[kind] ?? agreement(lines));
+      equations.show(lines, note ?? NOTES[kind] ?? agreement(lines));
       store.set({ flow });
     },
   });
