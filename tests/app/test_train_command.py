@@ -67,7 +67,7 @@ def test_a_table_to_predict_is_checked_before_training(tmp_path):
         ("--layers 900", "the limit is 512"),
         ("--config birds.csv", "not JSON"),
         ("--separator dash", "separator is"),
-        ("--target weight --input id --activation linear --learning-rate 100", "rate"),
+        ("--target weight --input id --activation linear --optimizer sgd --learning-rate 100", "rate"),
     ],
 )
 def test_a_mistake_ends_with_its_cause(flags, cause, tmp_path):

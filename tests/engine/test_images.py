@@ -39,6 +39,25 @@ def test_choosing_the_digits_brings_their_network_and_leaving_takes_it_away():
     assert run.change({"data": {"name": "circle"}}).config == Run().config
 
 
+def test_what_was_chosen_for_points_on_a_plane_gives_way_to_the_digits():
+    chosen = {
+        "layers": [{"units": 5}, {"units": 2}],
+        "features": ["x1", "x1^2"],
+        "training": {"learning_rate": 1},
+    }
+    run = Run(chosen).change({"data": DIGITS})
+    assert run.config == Run(data=DIGITS).config
+    assert run.undo().config == Run(chosen).config
+    assert run.change({"data": DIGITS, "layers": [{"units": 5}]}).config.layers[0].units == 5
+
+
+@pytest.mark.parametrize("layers", [{}, {"layers": [{"units": 20}]}])
+def test_a_rate_or_a_relative_of_adam_changes_nothing_else(layers):
+    usual = dict(Run(data=DIGITS, **layers).config.training)
+    for given in ({"learning_rate": 0.001}, {"optimizer": "adamw"}):
+        assert dict(Run(data=DIGITS, training=given, **layers).config.training) == usual | given
+
+
 def test_a_link_to_the_digits_is_short_and_holds_any_network():
     assert links.fragment(Run(data=DIGITS).config) == "v=1&data=digits"
     small = {"layers": [{"units": 4}, {"units": 2}], "training": {"optimizer": "sgd"}}

@@ -46,7 +46,9 @@ def test_every_way_in_gives_the_same_start(start):
     ("own", "expected"),
     [
         ({"layers": [{"units": 4}, {"units": 2}]}, (SMALL[0], "adam", False)),
-        ({"training": {"learning_rate": 0.1}}, (SUITED[0], "sgd", False)),
+        ({"training": {"learning_rate": 0.1}}, SUITED),
+        ({"training": {"optimizer": "adam"}}, SUITED),
+        ({"layers": [{"units": 4}, {"units": 2}], "training": {"learning_rate": 0.1}}, SMALL),
         ({"training": {"optimizer": "sgd"}}, (SUITED[0], "sgd", False)),
         ({"training": {"l2": 0}}, (SUITED[0], "adam", False)),
     ],

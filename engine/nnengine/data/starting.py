@@ -8,6 +8,7 @@ from nnengine.data.dataset import Dataset, load
 from nnengine.errors import validated
 from nnengine.registries.datasets import DATASETS
 from nnengine.registries.heads import HEADS
+from nnengine.registries.optimizers import OPTIMIZERS
 
 _STANDARD = Config()
 _EXERCISE = 20  # fewer examples than this are there to be worked by hand
@@ -33,12 +34,12 @@ def suited(
     config: Config, own_layers: bool, own_training: set[str], dataset: Dataset | None = None
 ) -> Config:
     """The config with a network and training that suit its data, but for the parts that are the user's own."""
-    # A rate is chosen for an optimiser, so the two are the user's together.
-    own_optimizer = bool(own_training & {"optimizer", "learning_rate"})
-    layers, training = _STANDARD.layers, _STANDARD.training
-    if not (own_layers and own_optimizer):
-        layers, training = _start(config.data, dataset)
-    if own_optimizer:
+    layers, training = _start(config.data, dataset)
+    # Adam's rate suits the optimisers that also divide by the size of the gradient, and no others.
+    is_unlike = "optimizer" in own_training and OPTIMIZERS[config.training.optimizer].averages < 2
+    # Layers with a rate or an optimiser describe a whole network, as a textbook does, and nothing is added to it.
+    is_described = own_layers and own_training & {"optimizer", "learning_rate"}
+    if is_unlike or (is_described and (layers, training) != _FOR_IMAGES):
         training = _STANDARD.training
     elif own_layers:  # the penalty is there to tame the wide network
         training = training.model_copy(update={"l2": 0.0})
@@ -48,8 +49,10 @@ def suited(
     )
 
 
-def chosen_parts(config: Config, dataset: Dataset) -> tuple[bool, set[str]]:
-    """Whether a run's layers are the user's own, and which of its training settings are."""
+def chosen_parts(config: Config, dataset: Dataset, new: Dataset) -> tuple[bool, set[str]]:
+    """Whether a run's layers are the user's own, and which of its training settings are, to go on with new data."""
+    if new.side and not dataset.side:  # what was chosen for a few inputs says nothing about pictures
+        return False, set()
     layers = _suiting(dataset)[0]
     starts = [_STANDARD.training, _start(config.data, dataset)[1]]
     own = {name for name, value in config.training if all(value != getattr(s, name) for s in starts)}

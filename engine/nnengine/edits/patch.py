@@ -22,7 +22,7 @@ def patched(setup: Setup, patch: Mapping[str, Any], afresh: bool = False) -> Set
     """Objects merge and lists replace. A new data source replaces `data`, and resets what no longer fits.
 
     A network that the user did not choose gives way to one that suits the new source, if training starts `afresh`
-    or if the old network does not fit it.
+    or if the old network does not fit it. On turning to pictures, so does one that they chose.
     """
     if not isinstance(patch, Mapping):
         raise Refused(f"The change is {shown(patch)}; it must be part of a config, as a dict.")
@@ -49,14 +49,15 @@ def patched(setup: Setup, patch: Mapping[str, Any], afresh: bool = False) -> Set
 
     dataset = load(config.data)
     if is_new and (afresh or dataset.inputs.shape[1] != setup.dataset.inputs.shape[1]):
-        own_layers, own_training = chosen_parts(old, setup.dataset)
+        own_layers, own_training = chosen_parts(old, setup.dataset, dataset)
         own_training |= set(dict(patch.get("training", {})))
         config = suited(config, own_layers or "layers" in patch, own_training, dataset)
     resets: dict[str, Any] = {}
     if "features" not in patch:
         was_raw = list(old.features or ()) == setup.dataset.variables
+        is_unrelated = is_new and dataset.side != setup.dataset.side  # x1 is now a corner's pixel, or was one
         resets["features"] = (
-            None if was_raw else tuple(fitting(old.features or (), dataset.variables)) or None
+            None if was_raw or is_unrelated else tuple(fitting(old.features or (), dataset.variables)) or None
         )
     if "output" not in patch and dataset.task != setup.dataset.task:
         resets["output"] = Output()
