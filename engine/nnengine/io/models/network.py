@@ -15,7 +15,6 @@ from nnengine.registries.heads import Task
 from nnengine.tables.table import Array
 
 TANH_GELU = f"0.5*z*(1+tanh({(2 / np.pi) ** 0.5!r}*(z+0.044715*z^3)))"
-LONG_SKIP = "a branch, or a skip connection that does not pass exactly one layer and its activation"
 
 
 @dataclass
@@ -110,6 +109,13 @@ class Network:
 
 def elu(alpha: float) -> str:
     return "elu" if alpha == 1 else f"relu(z)+({alpha!r})*(exp(min(z,0))-1)"
+
+
+def long_skip() -> Refused:
+    return Refused(
+        "The model has a skip connection over two layers or more, or a branch. "
+        "The playground's skips pass exactly one layer and its activation, as in x + relu(linear(x))."
+    )
 
 
 def unsupported(what: str) -> Refused:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnengine.io.models.network import LONG_SKIP, Network, Rescaling, unsupported
+from nnengine.io.models.network import Network, Rescaling, long_skip, unsupported
 from nnengine.io.models.onnx_steps import Signal, identify_hidden, tried
 from nnengine.model.layers.batch_norm import BATCH_NORM, EPSILON
 from nnengine.model.layers.layer_norm import LAYER_NORM
@@ -59,7 +59,7 @@ def with_skip(network: Network, activated: Any, shortcut: Signal | Resized) -> S
     if not (
         isinstance(activated, Signal) and activated.depth == len(network.layers) and units == layer.units
     ):
-        raise unsupported(LONG_SKIP)
+        raise long_skip()
     identify_hidden(layer, activated)
     if layer.muted:
         raise unsupported("units that are silenced before a skip connection")

@@ -12,7 +12,7 @@ import numpy as np
 from nnengine import limits
 from nnengine.data.dataset import Scaling
 from nnengine.errors import Refused
-from nnengine.io.models.network import LONG_SKIP, Network, unsupported
+from nnengine.io.models.network import Network, long_skip, unsupported
 from nnengine.io.models.onnx_deep import NORMALISATIONS, Rescaled, Resized, normalised, resized, with_skip
 from nnengine.io.models.onnx_protos import (
     array_of,
@@ -143,7 +143,7 @@ class _Reader:
         if not signals:
             return _of_constants(operator, operands, attributes)
         if any(signal.depth != len(self.found.layers) for signal in signals):
-            raise unsupported(LONG_SKIP)
+            raise long_skip()
         signal = signals[0]
         self.worked += signal.core.size
         if self.worked > _VALUES:
@@ -171,7 +171,7 @@ class _Reader:
         if attributes.get("transA") or not all(isinstance(each, np.ndarray) for each in operands[1:]):
             raise unsupported("a product that is not one of inputs and weights")
         if signal.depth != len(self.found.layers):
-            raise unsupported(LONG_SKIP)
+            raise long_skip()
         W = operands[1] if attributes.get("transB") else operands[1].T
         b = operands[2] * attributes.get("beta", 1) if len(operands) > 2 else 0
         self.below = signal

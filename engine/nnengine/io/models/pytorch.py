@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nnengine.errors import Refused
-from nnengine.io.models.network import LONG_SKIP, TANH_GELU, Dense, Network, Rescaling, elu, unsupported
+from nnengine.io.models.network import TANH_GELU, Dense, Network, Rescaling, elu, long_skip, unsupported
 from nnengine.io.models.torch_graph import calls_of
 
 _PLAIN = {"Tanh": "tanh", "Sigmoid": "sigmoid", "ReLU": "relu", "SiLU": "silu"}
@@ -40,7 +40,7 @@ def from_module(model: Any) -> Network:
             last.normalise(_parameters(kind, module), module.eps)
         elif kind == "add":
             if not last or module not in below or last.units != last.W.shape[1]:
-                raise unsupported(LONG_SKIP)
+                raise long_skip()
             last.settings["skip"], bent, below = True, True, set()
         else:
             _activate(last or Dense(np.zeros((1, 1)), np.zeros(1)), kind, module)
