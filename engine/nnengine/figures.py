@@ -8,7 +8,7 @@ from plotly import graph_objects as go
 from nnengine.errors import Refused
 from nnengine.export import palette
 from nnengine.export.escaping import in_plotly
-from nnengine.export.plot import Plot
+from nnengine.export.plot import Marks, Plot, plot_of
 from nnengine.runs.reading import Reading
 from nnengine.views.curves import curve
 from nnengine.views.plane import Slice
@@ -20,11 +20,15 @@ _RING = {"symbol": "circle-open", "size": 13, "color": palette.TEXT}
 
 
 def boundary(run: Reading, wanted: Slice | None = None, resolution: int = 120) -> Any:
-    """The network's answer with the training points: a field for two inputs or more, and a curve for one."""
-    plot = Plot(run.setup, wanted, resolution, SHOWN_POINTS)
+    """The network's answer with the training points: a field for two inputs or more, and a curve for one.
+
+    Pictures get the last hidden layer's map.
+    """
+    plot = plot_of(run.setup, wanted, resolution, SHOWN_POINTS)
     figure = _figure(*plot.titles)
     if plot.is_flat:
-        field, (x, y) = plot.field(run), plot.grid.axes
+        field = plot.field(run)
+        x, y = (np.linspace(low, high, len(field.classes)) for low, high in plot.ranges)
         place = {"x0": x[0], "dx": x[1] - x[0], "y0": y[0], "dy": y[1] - y[0]}
         figure.add_image(z=field.pixels(), zsmooth="fast", hoverinfo="skip", **place)
         figure.update_xaxes(range=plot.ranges[0]).update_yaxes(range=plot.ranges[1], scaleanchor=False)
@@ -32,15 +36,19 @@ def boundary(run: Reading, wanted: Slice | None = None, resolution: int = 120) -
             figure.add_annotation(x=across, y=up, text=in_plotly(name), showarrow=False, bgcolor="white")
     for n, (values, colour) in enumerate(() if plot.is_flat else plot.curves(run)):
         figure.add_scatter(x=plot.grid.axes[0], y=values, name="network", line_color=colour, showlegend=not n)
-    _add_points(figure, plot)
+    if not plot.has_axes:
+        figure.update_xaxes(showticklabels=False, ticks="", showline=False, title=plot.about).update_yaxes(
+            visible=False
+        )
+    _add_points(figure, plot, plot.marks(run))
     if len(wrong := plot.wrong(run)):
         figure.add_scatter(x=wrong[:, 0], y=wrong[:, 1], mode="markers", name="wrong", marker=_RING)
     return figure
 
 
-def _add_points(figure: Any, plot: Plot) -> None:
-    dataset, places = plot.dataset, plot.marks.places
-    targets, name = dataset.targets[plot.marks.rows], in_plotly(dataset.target_name)
+def _add_points(figure: Any, plot: Plot, marks: Marks) -> None:
+    dataset, places = plot.dataset, marks.places
+    targets, name = dataset.targets[marks.rows], in_plotly(dataset.target_name)
     for n, label in enumerate(dataset.classes):
         x, y = places[targets == n].T
         marker = {"color": palette.class_colour(n), "symbol": palette.class_shape(n).name}

@@ -34,6 +34,10 @@ def test_the_thumbnail_brings_the_pictures_and_undo_takes_them_away(page, client
     assert [id for id in ids if ids.count(id) > 1] == []
     page.get_by_label("Digits", exact=True).click()
     expect(page.locator("#pad-answer")).to_contain_text("Reads")
+    page.locator("#more-button").click()
+    expect(page.get_by_label("Optimiser", exact=True)).to_have_value("adam")
+    expect(page.get_by_label("Add a feature")).to_be_hidden()
+    page.locator("#more-button").click()
     untrained = picture(page)
     session = train(page, client)
     assert stored(page, "frame.metrics.test_accuracy") > 0.96
@@ -59,6 +63,8 @@ def test_a_drawing_is_read_and_outlasts_a_reload_and_every_tab(visit, client):
     for digit, box in [(4, (80, 10, 10)), (7, (40, 55, 5)), (3, (55, 8, 40))]:
         button(page, "Clear").click()
         expect(page.locator("#pad-answer")).to_have_text("Draw on the pad")
+        assert stored(page, "frame.images.answer") is None
+        assert not stored(page, "frame.arrays.activity.data.some(Boolean)")
         for stroke in on_the_pad(page, placed(DIGITS[digit], *box)):
             page.mouse.move(*stroke[0])
             page.mouse.down()

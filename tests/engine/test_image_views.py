@@ -1,10 +1,15 @@
 """What is shown of a network that reads pictures, and how a drawing becomes one."""
 
+from base64 import b64decode
+
 import numpy as np
 import pytest
 
-from nnengine import Refused, Run, image_views, read_image, read_table
+from nnengine import Refused, Run, exported, figures, image_views, read_image, read_table
+from nnengine.sweeps.trial import picture
+from nnengine.views.regions import regions
 from nnengine.views.trace import trace
+from nnengine.views.warp import warp
 from tests.drawings import DIGITS, placed
 
 
@@ -37,11 +42,11 @@ def test_a_drawing_follows_the_datas_margins_and_colours(run):
     assert (pixels[0, 0], inked[0], inked[-1]) == (255, 4, 11)
 
 
-@pytest.mark.parametrize("strokes", [[], [[(5, 5)]], [[(0, 0), (9, 0)]], [[(-1e30, 0), (1e30, 1e30)]]])
+@pytest.mark.parametrize("strokes", [[[(5, 5)], [(6, 7)]], [[(0, 0), (9, 0)]], [[(-1e30, 0), (1e30, 1e30)]]])
 def test_any_scribble_is_a_picture_within_the_datas_range(run, strokes):
     reading = read_image(run, strokes=strokes)
     assert 0 <= reading.pixels.min() <= reading.pixels.max() <= 16
-    assert reading.pixels.any() == bool(strokes)
+    assert reading.pixels.any()
     assert trace(run, strokes=strokes).input.tolist() == reading.pixels.ravel().tolist()
 
 
@@ -78,6 +83,20 @@ def test_the_map_pulls_apart_as_the_network_learns(run):
     assert near_their_class(Run(data={"name": "digits"})) < 0.3 < 0.7 < near_their_class(run)
 
 
+def test_no_picture_of_the_run_is_of_a_plane(run):
+    found = image_views(run).map
+    sevens = found.places[: found.train][np.array(found.targets[: found.train]) == 7]
+    (drawn,) = figures.boundary(run).select_traces({"name": "7"})
+    np.testing.assert_allclose(np.column_stack([drawn.x, drawn.y]), sevens)
+    assert exported(run, "png").startswith(b"\x89PNG")
+    miniature = np.frombuffer(b64decode(picture(run).levels), np.uint8).reshape(40, 40)
+    assert not miniature[[0, 0, -1, -1], [0, -1, 0, -1]].any()
+    assert set(miniature[:5, 18:22].ravel()) - {0} == {8 * 5 + 7}  # the 5s are at the bottom
+    assert not any(len(space.grid) for space in warp(run).spaces)
+    with pytest.raises(Refused, match="pictures have none"):
+        regions(run)
+
+
 @pytest.mark.parametrize("layers", [[], [{"activation": "maxout"}], [{"units": 1}, {"units": 40}]])
 def test_the_views_suit_any_network(layers):
     run = Run(data={"name": "digits"}, layers=layers).train(1)
@@ -92,6 +111,9 @@ def test_what_is_no_picture_is_refused(run):
         image_views(Run())
     with pytest.raises(Refused, match="this data is not pictures"):
         trace(Run(), strokes=DIGITS[1])
+    for blank in ([], [[(4, 4)], [(4, 4)]]):
+        with pytest.raises(Refused, match="blank drawing"):
+            read_image(run, strokes=blank)
     with pytest.raises(Refused, match="600 points; the limit is 500"):
         read_image(run, strokes=[[(0, 0)] * 300] * 2)
 

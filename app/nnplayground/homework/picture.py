@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from nnengine.backends import Matrix
-from nnengine.export import Plot, palette
+from nnengine.export import palette, plot_of
 from nnengine.runs import Run
 
 _SIDE = 48
@@ -24,7 +24,7 @@ class Picture:
 
 @np.errstate(all="ignore")
 def picture(run: Run) -> Picture:
-    plot = Plot(run.setup, None, _SIDE, _POINTS)
+    plot = plot_of(run.setup, None, _SIDE, _POINTS)
     field = curve = None
     if plot.is_flat:
         Image.fromarray(plot.field(run).pixels()[::-1]).save(file := io.BytesIO(), "PNG")
@@ -33,7 +33,8 @@ def picture(run: Run) -> Picture:
         line = np.column_stack([plot.grid.axes[0], plot.curves(run)[-1].values])
         curve = " ".join(_scaled(line, plot.ranges))
     points: dict[str, str] = {}
-    for place, fill in zip(_scaled(plot.marks.places, plot.ranges), plot.marks.fills, strict=True):
+    marks = plot.marks(run)
+    for place, fill in zip(_scaled(marks.places, plot.ranges), marks.fills, strict=True):
         colour = fill if plot.dataset.classes else palette.MUTED
         points[colour] = f"{points.get(colour, '')}M{place}h0"
     return Picture(field, curve, points)

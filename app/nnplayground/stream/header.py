@@ -42,7 +42,7 @@ class Images(TypedDict):
 
     row: int | None
     target: int | None
-    answer: int
+    answer: int | None  # None for a blank drawing
     probability: float
     mistakes: list[tuple[int, int, int]]  # the row, the target and the answer of each, the worst first
 

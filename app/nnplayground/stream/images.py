@@ -19,7 +19,7 @@ class ImageFramer:
         self.example = example
         try:
             self._found: Found = example.found(setup)
-        except Refused:  # it was chosen on other data
+        except Refused:  # it is blank, or was chosen on other data
             self._found = Example().found(setup)
 
     def plot(self, run: Run, arrays: dict[str, Matrix]) -> None:
@@ -51,7 +51,11 @@ class ImageFramer:
             "probability": float(np.nan_to_num(reading.probabilities[answer])),
             "mistakes": [(m.row, classes.index(m.target), classes.index(m.answer)) for m in mistakes],
         }
-        return [self._found.X[0], *shown]
+        if not self.example.is_blank:
+            return [self._found.X[0], *shown]
+        arrays["pictures"][0], arrays["evidence"][:], arrays["activity"][:] = 0, 0, 0
+        header["images"] |= {"row": None, "target": None, "answer": None, "probability": 0.0}
+        return [np.ones_like(each) for each in (self._found.X[0], *shown)]  # so the largest weights are drawn
 
 
 def _levels(values: Matrix, size: Matrix | float) -> Matrix:

@@ -6,6 +6,6 @@ from .graph import onnx_contents as onnx_contents
 from .onnx_file import written as written
 from .pictures import gif as gif
 from .pictures import png as png
-from .plot import Plot as Plot
+from .plot import plot_of as plot_of
 from .sheets import predictions_csv as predictions_csv
 from .sheets import questions_in as questions_in

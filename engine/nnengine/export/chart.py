@@ -37,11 +37,13 @@ class Chart:
         for dx, dy, colour in [*rim, (0, 0, palette.TEXT)]:
             self.image.write(text, across + dx, down + dy, 12 * self.scale, "center", colour)
 
-    def finish(self) -> None:
+    def finish(self, with_axes: bool = True) -> None:
         x, y, width, height = self.box
         self.page.paste(self.image, x * self.scale, y * self.scale)
         corners = np.add((x, y), _SQUARE * (width, height))
         self.page.line(corners * self.scale, palette.LINE, self.scale)
+        if not with_axes:
+            return
         for value in ticks(*self.ranges[0]):
             across = np.interp(value, self.ranges[0], (x, x + width))
             write(self.page, float(across), y + height + 10, f"{value:,.10g}", "center")

@@ -7,7 +7,7 @@ import numpy as np
 from nnengine.export import palette
 from nnengine.export.canvas import Canvas
 from nnengine.export.chart import SIZE, Chart, legible, write
-from nnengine.export.plot import Plot
+from nnengine.export.plot import Marks, Plot, plot_of
 from nnengine.results import Curves
 from nnengine.runs.run import Run
 from nnengine.training.moment import Moment
@@ -21,7 +21,7 @@ FRAMES = 40
 _PLOT, _LOSS = (70, 56, 340, 340), (490, 56, 290, 340)  # x, y, width, height
 _LEGEND_HEIGHT = 440
 _POINTS, _RADIUS = 600, 3.5
-_KINDS = {"overview": "An overview of", "slice": "A slice through", "components": "A plane among"}
+_EXACT = 50_000_000  # products, up to which the scores are over all the rows and not a sample
 _RING = 1.9 * _RADIUS * palette.DISC.corners[[*range(len(palette.DISC.corners)), 0]]
 
 
@@ -49,7 +49,7 @@ class _Painter:
     def __init__(self, curves: Curves, wanted: Slice | None, scale: int) -> None:
         self.curves, self.wanted, self.scale = curves, wanted, scale
         self._plot: Plot | None = None  # most frames share it, and its sheet of points
-        self._points: Canvas | None = None
+        self._points: tuple[Marks, Canvas] | None = None
 
     def picture(self, run: Run) -> Canvas:
         page, plot = Canvas((SIZE[0] * self.scale, SIZE[1] * self.scale), "white"), self._plot_of(run.setup)
@@ -65,27 +65,29 @@ class _Painter:
         if not self._plot or self._plot.setup is not setup:
             affordable = int(np.clip(np.sqrt(2e8 / setup.cost), 32, 120))
             resolution = affordable if setup.dataset.inputs.shape[1] > 1 else 300
-            self._plot, self._points = Plot(setup, self.wanted, resolution, _POINTS), None
+            self._plot = plot_of(setup, self.wanted, resolution, _POINTS)
         return self._plot
 
     def _answer(self, page: Canvas, plot: Plot, run: Run) -> None:
-        plain = [*(f"x{n + 1}" for n in plot.plane.axes or (0, 1)), "y"]
+        plain = [*(f"x{n + 1}" for n in (plot.has_axes and plot.plane.axes) or (0, 1)), "y"]
         chart = Chart(page, _PLOT, plot.ranges, list(map(legible, plot.titles, plain)))
         field = plot.field(run) if plot.is_flat else None
         if field:
             chart.image.stretch(field.pixels()[::-1])
-        self._points = self._points or self._sheet(chart, plot)
-        chart.image.paste(self._points)
+        marks = plot.marks(run)
+        if not self._points or self._points[0] is not marks:
+            self._points = marks, self._sheet(chart, plot, marks)
+        chart.image.paste(self._points[1])
         for place in chart.places(plot.wrong(run)):
             chart.image.line(place + self.scale * _RING, palette.TEXT, self.scale)
         for name, x, y in plot.labels(field) if field else ():
             chart.label(legible(name, "?"), x, y)
         for values, colour in () if field else plot.curves(run):
             chart.line(plot.grid.axes[0], values, colour)
-        chart.finish()
+        chart.finish(plot.has_axes)
 
-    def _sheet(self, chart: Chart, plot: Plot) -> Canvas:
-        sheet, marks = Canvas(chart.image.size), plot.marks
+    def _sheet(self, chart: Chart, plot: Plot, marks: Marks) -> Canvas:
+        sheet = Canvas(chart.image.size)
         edge = "white" if plot.dataset.classes else palette.MUTED
         for place, shape, fill in zip(chart.places(marks.places), marks.shapes, marks.fills, strict=True):
             sheet.polygon(place + self.scale * _RADIUS * shape.corners, fill, edge)
@@ -94,7 +96,8 @@ class _Painter:
 
 def _scores(run: Run, target: int) -> tuple[str, str]:
     """The network's, and a guess's."""
-    found, metrics = evaluate(run, watched=True).targets[target], run.metrics(watched=True)
+    watched = run.setup.cost * len(run.setup.X) > _EXACT
+    found, metrics = evaluate(run, watched=watched).targets[target], run.metrics(watched=watched)
     sets, names = (found.train, found.test, found.validation), ("train", "test", "val.")
     kinds: dict[str, tuple[list[float | None], Callable[[float], str]]] = {
         "loss": ([metrics.train_loss, metrics.test_loss, metrics.validation_loss], "{:.3g}".format),
@@ -114,15 +117,9 @@ def _scores(run: Run, target: int) -> tuple[str, str]:
 
 def _legend(page: Canvas, plot: Plot) -> None:
     dataset, scale = plot.dataset, page.size[0] // SIZE[0]
-    if dataset.inputs.shape[1] > 2:
+    if plot.about:
         rings = "; rings mark wrong answers" if dataset.classes else ""
-        write(
-            page,
-            _LOSS[0] + _LOSS[2],
-            29,
-            f"{_KINDS[plot.plane.kind]} {len(dataset.names)} inputs{rings}",
-            "right",
-        )
+        write(page, _LOSS[0] + _LOSS[2], 29, plot.about + rings, "right")
     if dataset.classes:
         keys = [legible(str(label), f"class {n + 1}") for n, label in enumerate(dataset.classes)]
     elif plot.is_flat:

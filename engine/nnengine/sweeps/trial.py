@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from nnengine.backends import threads
+from nnengine.backends import Matrix, threads
 from nnengine.results import Result, finite_lists
 from nnengine.runs.curves import COLUMNS, EPOCH, History
 from nnengine.runs.reading import Reading
@@ -16,6 +16,8 @@ from nnengine.sweeps.plan import Task
 from nnengine.training.moment import beginning
 from nnengine.training.setup import prepare, spread_over
 from nnengine.training.trainer import NEVER, Goal, Halt, Trainer
+from nnengine.views.images import is_mapped
+from nnengine.views.layer_map import layer_map
 from nnengine.views.plane import grid
 from nnengine.views.shading import Shading
 
@@ -27,7 +29,7 @@ Status = Literal["finished", "stopped", "diverged"]
 
 
 class Picture(Result):
-    """The network's answer in miniature."""
+    """The network's answer in miniature. Where the inputs are pictures, it is the last hidden layer's map."""
 
     shape: list[int]
     """[rows, columns] for a plane, lowest row first; [columns] for a curve over one input."""
@@ -99,6 +101,19 @@ def perform(task: Task, cancelled: Event | None = None) -> Outcome:
 
 
 def picture(run: Reading) -> Picture:
+    levels = _map(run) if is_mapped(run.setup) else _answers(run)
+    return Picture(shape=list(levels.shape), levels=b64encode(levels.astype(np.uint8).tobytes()).decode())
+
+
+def _map(run: Reading) -> Matrix:
+    found, levels = layer_map(run), np.zeros((_SIDE, _SIDE))
+    across, up = np.rint((found.places.T + 1) / 2 * (_SIDE - 4) + 1).astype(int)
+    for right, above in np.ndindex(2, 2):
+        levels[up + above, across + right] = _SHADES * np.array(found.targets) + _SHADES - 1
+    return levels
+
+
+def _answers(run: Reading) -> Matrix:
     over, shading = grid(run.setup, _SIDE), Shading.of(run.setup)
     with np.errstate(all="ignore"):
         side, shade = shading.shades(run.trainer.probe.layer(over.X, -1, "A")[shading.outputs])
@@ -107,4 +122,4 @@ def picture(run: Reading) -> Picture:
             levels = 128 + 100 * np.where(side > 0, strength, -strength)
         else:
             levels = _SHADES * side.astype(int) + np.minimum(_SHADES * strength, _SHADES - 1)
-    return Picture(shape=list(over.shape), levels=b64encode(levels.astype(np.uint8).tobytes()).decode())
+    return np.reshape(levels, over.shape)

@@ -13,6 +13,7 @@ from nnengine.training.example import EXAMPLE, Example, Found
 from nnengine.training.setup import Setup
 from nnengine.views.arrays import Numbers, Table, Tables
 from nnengine.views.layer_map import LayerMap, layer_map
+from nnengine.views.plane import Slice
 
 WORST = 8
 _PATCHES = 16  # across a picture, at most; in a larger one, neighbouring pixels are judged together
@@ -57,6 +58,11 @@ def has_images(setup: Setup) -> bool:
     """Whether the network sorts pictures into classes, and reads their pixels as they are."""
     dataset = setup.dataset
     return bool(dataset.side and dataset.classes) and setup.features.names == dataset.variables
+
+
+def is_mapped(setup: Setup, wanted: Slice | None = None) -> bool:
+    """Whether the layer map takes the place of a plane. It does for pictures, unless a plane is asked for."""
+    return has_images(setup) and not (wanted and (wanted.axes or wanted.at or wanted.components))
 
 
 def read_image(run: Reading, example: Example | None = None, **fields: Any) -> ImageReading:

@@ -15,6 +15,7 @@ from nnengine.runs.reading import Reading
 from nnengine.training.setup import Setup
 from nnengine.views.arrays import Numbers, Table
 from nnengine.views.equations import SHOWN
+from nnengine.views.images import is_mapped
 from nnengine.views.plane import Slice, plane
 from nnengine.views.polygons import Polygons, levelled
 
@@ -69,6 +70,10 @@ _AREA = TypeAdapter(Area)
 def regions(run: Reading, area: Area | None = None, **fields: Any) -> Regions:
     """For instance `regions(run)` or `regions(run, bounds=[(0, 1)])`."""
     area = area or validated(_AREA, fields)
+    if is_mapped(run.setup, area.slice):
+        raise Refused(
+            "Regions lie on a plane of two inputs, and pictures have none; name two pixels in slice.axes."
+        )
     setup, over = run.setup, plane(run.setup.dataset, area.slice)
     bounds, plotted = over.bounds if area.bounds is None else area.bounds, len(over.bounds)
     if len(bounds) != plotted or any(low >= high for low, high in bounds):

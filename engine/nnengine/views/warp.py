@@ -7,6 +7,7 @@ from nnengine.results import Result
 from nnengine.runs.reading import Reading
 from nnengine.views.arrays import Numbers, Table, Tables
 from nnengine.views.forward_values import affordable, inside, one_target
+from nnengine.views.images import is_mapped
 from nnengine.views.plane import Slice, plane
 
 _LINES, _POINTS = 11, 400
@@ -25,7 +26,7 @@ class Space(Result):
     points: Table
     """Rows of x and y. With one dimension, y is 0."""
     grid: Tables
-    """Lines of such points."""
+    """Lines of such points. Pictures lie on no plane, and so have none."""
 
 
 class Warp(Result):
@@ -41,14 +42,17 @@ class Warp(Result):
 def warp(run: Reading, slice: Slice | None = None, output: int = 0) -> Warp:
     """Of several targets, the points carry the one at `output`."""
     setup, dataset = run.setup, one_target(run.setup, output)
-    over, rows = plane(dataset, slice), affordable(setup, dataset.train, _BUDGET, _POINTS)
-    grid = _grid(over.bounds, along=41 if setup.cost < 20_000 else _LINES)
-    places = grid.reshape(-1, grid.shape[-1])
-    X = np.vstack([setup.X[rows], setup.features(over.lift(places))])
+    rows = affordable(setup, dataset.train, _BUDGET, _POINTS)
+    if is_mapped(setup, slice):
+        grid, X, inputs = np.zeros((0, 0, 2)), setup.X[rows], setup.X[rows]
+    else:
+        over = plane(dataset, slice)
+        grid = _grid(over.bounds, along=41 if setup.cost < 20_000 else _LINES)
+        places = grid.reshape(-1, grid.shape[-1])
+        X = np.vstack([setup.X[rows], setup.features(over.lift(places))])
+        inputs = np.vstack([over.project(dataset.inputs[rows]), places])
     *hidden, _ = (values["A"].T for values in inside(run.trainer.probe, X, ["A"]))
-    stages: list[tuple[int | None, Matrix]] = [
-        (None, np.vstack([over.project(dataset.inputs[rows]), places]))
-    ]
+    stages: list[tuple[int | None, Matrix]] = [(None, inputs)]
     if list(setup.features.names) != dataset.variables:
         stages.append((None, X))
     stages += [*enumerate(hidden), (len(hidden), run.trainer.probe.layer(X, -1, "Z").T)]
@@ -57,7 +61,7 @@ def warp(run: Reading, slice: Slice | None = None, output: int = 0) -> Warp:
     for layer, values in stages:
         flat, kept = np.pad(values[:, :2], [(0, 0), (0, max(2 - values.shape[1], 0))]), None
         if values.shape[1] > 2:
-            flat, kept = _projected(values, spaces[-1].points)
+            flat, kept = _projected(values, spaces[-1].points if spaces else _circle(dataset.targets[rows]))
         points, lines = flat[: len(rows)], flat[len(rows) :].reshape(*grid.shape[:2], 2)
         spaces.append(Space(layer=layer, dimensions=values.shape[1], kept=kept, points=points, grid=lines))
     return Warp(rows=rows, targets=dataset.targets[rows], spaces=spaces)
@@ -71,6 +75,11 @@ def _grid(bounds: Matrix, along: int) -> Matrix:
         np.meshgrid(np.linspace(0, 1, _LINES), np.linspace(0, 1, along), indexing="ij"), axis=-1
     )
     return np.asarray(bounds[:, 0] + np.vstack([upright, upright[..., ::-1]]) * (bounds[:, 1] - bounds[:, 0]))
+
+
+def _circle(classes: Matrix) -> Matrix:
+    """Places that never change, for the first space to be turned to."""
+    return np.column_stack([np.cos(classes), np.sin(classes)])
 
 
 def _projected(values: Matrix, before: Matrix) -> tuple[Matrix, float]:

@@ -102,14 +102,14 @@ export function live(store, view, { ask, show, keys = [], rest = REST }) {
   return refresh;
 }
 
-/** The chosen example, or the first training point if it does not fit the present data. @param {Store} store @returns {Example} */
+/** The chosen example, or the first training point if it is blank or does not fit the present data. @param {Store} store @returns {Example} */
 export function exampleOf({ example, state, scene }) {
   if (!example || !state || !scene) return {};
   const { classes } = state.network;
   const { row, input, strokes, target = null } = example;
   const fits =
     (row ?? 0) < pointCount(scene) &&
-    (!strokes || scene.images) &&
+    (!strokes || (scene.images && new Set(strokes.flat().map(String)).size > 1)) &&
     (!input || input.length === scene.inputs.length) &&
     (target === null ||
       (classes.length ? classes.some((label) => label === target) : typeof target !== "string"));

@@ -50,6 +50,7 @@ export class LayerMap {
     if (missed.length < shown.length / 4) this.#drawRings(context, missed, 5, "text", 1);
     const lighted = lit.length ? [...points.rows.keys()].filter((n) => lit.includes(points.rows[n])) : [];
     this.#drawRings(context, lighted, 6, "slope", 2);
+    if (frame.images?.answer === null) return;
     this.#drawRings(context, [points.rows.length], 9, "surface", 5);
     this.#drawRings(context, [points.rows.length], 9, "text", 2.5);
   }

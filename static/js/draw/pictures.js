@@ -69,7 +69,7 @@ export function drawImageUnits(context, { arrays, images, units: widths }, units
       drawChance(
         context,
         { ...box, x: box.x + left, width: box.width - left },
-        level,
+        images?.answer === null ? null : level,
         kind,
         kind === images?.answer,
       );
@@ -84,13 +84,14 @@ export function drawImageUnits(context, { arrays, images, units: widths }, units
 }
 
 /**
- * @param {CanvasRenderingContext2D} context @param {Box} box @param {number} chance @param {number} kind
+ * @param {CanvasRenderingContext2D} context @param {Box} box @param {number | null} chance @param {number} kind
  * @param {boolean} wins
  */
 function drawChance(context, { x, y, width, height }, chance, kind, wins) {
   const length = Math.max(width - FIGURE, 0);
   context.fillStyle = colour("well");
   context.fillRect(x, y, length, height);
+  if (chance === null) return;
   context.fillStyle = classColour(kind);
   context.fillRect(x, y, length * chance, height);
   Object.assign(context, { fillStyle: colour(wins ? "text" : "muted"), textAlign: "right" });

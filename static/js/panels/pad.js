@@ -1,7 +1,6 @@
 /** Where the network reads pictures, its first column: the example, on a pad that the user can draw on. */
 /** @import { Store } from "../core/store.js" */
 import { DRAWN_POINTS } from "../core/fragment.js";
-import { exampleOf } from "../core/live.js";
 import { ARROWS } from "../draw/arrows.js";
 import { Surface } from "../draw/canvas.js";
 import { find, say, whenChanged } from "../draw/dom.js";
@@ -21,7 +20,7 @@ export function mountPad(store) {
   const canvases = ["#pad", "#pad-pixels", "#pad-evidence"].map((id) => find(id, HTMLCanvasElement));
   const [pad, seen, evidence] = canvases.map((canvas) => new Surface(canvas, () => store.soon(draw)));
   const [verdict, invitation] = [find("#pad-answer"), find("#invitation")];
-  const strokes = () => exampleOf(store).strokes ?? null;
+  const strokes = () => store.example?.strokes ?? null;
   /** @type {Dot | null} Where the keyboard has the pen. */
   let cursor = null;
   /** @type {number | "keys" | null} The pointer that holds the pen down. */
@@ -101,19 +100,17 @@ export function mountPad(store) {
     const { scene, frame, state } = store;
     if (!scene?.images || !frame?.images) return;
     const [drawing, { row, target, answer, probability }] = [strokes(), frame.images];
-    const isBlank = drawing?.length === 0;
     const drawInk = painted(frame.arrays.pictures, "ink");
     drawInk(seen.cleared(), 0, wholeOf(seen));
     if (drawing) drawStrokes(pad, drawing);
     else drawInk(pad.cleared(), 0, wholeOf(pad));
     if (cursor) drawCursor(pad, cursor, holder !== null);
-    evidence.cleared();
-    if (!isBlank) painted(frame.arrays.evidence, "sign")(evidence.context, 0, wholeOf(evidence));
+    painted(frame.arrays.evidence, "sign")(evidence.cleared(), 0, wholeOf(evidence));
 
     const name = row === null ? [] : [`No. ${whole(row + 1)}`];
     const remark =
       target !== null && target !== answer ? `, not ${scene.classes[target]}` : ` (${percent(probability)})`;
-    say(verdict, isBlank ? "Draw on the pad" : `Reads ${scene.classes[answer]}${remark}`);
+    say(verdict, answer === null ? "Draw on the pad" : `Reads ${scene.classes[answer]}${remark}`);
     say(invitation, drawing ? "Your drawing" : [...name, ...(canDraw() ? ["Draw"] : [])].join(" · "));
     announce(state?.status === "running" || holder !== null);
   }

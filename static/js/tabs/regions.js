@@ -49,7 +49,7 @@ export function mount(store, view) {
 
   function draw() {
     const [{ scene }, regions] = [store, found];
-    if (!scene || !regions || store.view !== view) return;
+    if (!scene || scene.images || !regions || store.view !== view) return;
     sketch.draw(plotFrame(scene), () => {
       const { context, axes } = sketch;
       const borders = outlines(axes, regions);
@@ -115,7 +115,7 @@ export function mount(store, view) {
   });
   live(store, view, {
     keys: ["slice"],
-    ask: () => ["regions", { slice: store.slice }],
+    ask: (_, scene) => (scene.images ? null : ["regions", { slice: store.slice }]),
     show(/** @type {Regions} */ regions, state, scene) {
       found = regions;
       describe(regions, state, scene);
@@ -147,7 +147,10 @@ function describe({ count, piecewise, sentence, exact, by_layer, lines }, { netw
     find("#region-lines"),
     `Where ${where}, for ${whose} of ${config.layers.length ? "layer 1" : "the output"}`,
   );
-  const counts = by_layer.map((each, l) => `${whole(each)} after layer ${l + 1}`).join(", ");
+  const counts =
+    by_layer.length > 3
+      ? `${by_layer.map((each) => whole(each)).join(" → ")}, layer by layer`
+      : by_layer.map((each, l) => `${whole(each)} after layer ${l + 1}`).join(", ");
   const bound = pieces > 1 ? "" : ` ${counted(units, "unit")} in one layer can make at most ${whole(most)}.`;
   say(find("#region-layers"), by_layer.length && exact ? `On the plot: ${counts}.${bound}` : "");
 }

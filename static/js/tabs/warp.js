@@ -34,9 +34,9 @@ export function mount(store, view) {
       surface.resize(THUMBNAIL, THUMBNAIL);
       const button = make(
         "button",
-        { type: "button", title: "Go to this space." },
+        { type: "button", title: "Go to this space.", ariaLabel: nameOf(warp.spaces, n) },
         canvas,
-        nameOf(warp.spaces, n),
+        make("span", {}, nameOf(warp.spaces, n)),
       );
       button.onclick = () => travel(n, 0.5);
       return button;
@@ -107,7 +107,7 @@ export function mount(store, view) {
   live(store, view, {
     keys: ["slice"],
     rest: 200,
-    ask: (_, scene) => [`warp?output=${scene.output}`, { slice: store.slice }],
+    ask: (_, scene) => [`warp?output=${scene.output}`, { slice: scene.images ? null : store.slice }],
     show(/** @type {Warp} */ found, _, scene) {
       [warp, drawnOn] = [found, scene];
       pictures = warp.spaces.map(pictureOf);
