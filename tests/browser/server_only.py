@@ -7,6 +7,7 @@ SERVER_ONLY = {
     "test_the_curve_fills_its_axis_while_a_wider_one_is_on_its_way",
     "test_it_says_when_it_is_preparing_and_remembers_a_press_of_play",
     "test_nothing_edits_a_run_whose_settings_have_not_arrived",
+    "test_the_next_scenes_stream_is_open_before_the_key_is_pressed",
     # Snapshots and commands are for other people and programs.
     "test_a_shared_link_opens_as_the_visitors_own_copy",
     "test_the_export_dialog_gives_commands",

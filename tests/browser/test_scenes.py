@@ -59,6 +59,21 @@ def test_a_clicker_opens_each_scene_as_it_was(page):
     expect(page.locator(".pane")).to_have_count(2)
 
 
+def test_the_next_scenes_stream_is_open_before_the_key_is_pressed(visit):
+    sockets = []
+    page = visit(before=lambda page: page.on("websocket", lambda socket: sockets.append(socket)))
+    train(page, 1)
+    add_scene(page, "Ready")
+    train(page, 1)
+    page.keyboard.press("p")
+    eventually(lambda: page.evaluate("true") and len(sockets) == 2)
+    page.keyboard.press("PageDown")
+    expect_scene(page, "Ready", 1)
+    train(page, 1)
+    assert stored(page, "session") in sockets[1].url
+    assert len(sockets) == 2
+
+
 def test_two_tabs_keep_one_list_and_its_file_is_a_lesson(page, visit, tmp_path):
     odd = 'C #: <b>"x"</b> $ \\ #'
     add_scene(page, "First")

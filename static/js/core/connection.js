@@ -2,8 +2,9 @@
 /** @import { Stream } from "./client.js" */
 /** @import { Store } from "./store.js" */
 /** @import { Command, Frame } from "./types.js" */
-import { openStream, Refusal, token } from "./client.js";
+import { Refusal, token } from "./client.js";
 import { decode, extended } from "./frames.js";
+import { hangUp, streamPath, takeStream } from "./streams.js";
 
 const NO_SUCH_SESSION = 4404;
 const CHANGES = ["patch", "edit", "reset", "pace"];
@@ -35,7 +36,7 @@ export class Connection {
    */
   constructor(store, id, onGone, beside) {
     this.#store = store;
-    this.#path = `sessions/${id}/stream${beside ? `?beside=${beside}` : ""}`;
+    this.#path = streamPath(id, beside);
     this.#onGone = onGone;
     store.send = (command) => this.#send(command);
     // A hidden tab stops watching, so its session pauses and costs the server nothing.
@@ -82,7 +83,8 @@ export class Connection {
   }
 
   #connect() {
-    const socket = (this.#socket = openStream(this.#path));
+    const { stream: socket, early } = takeStream(this.#path);
+    this.#socket = socket;
     socket.onopen = () => {
       if (this.#view) socket.send(this.#view);
       if (this.#resume) socket.send(JSON.stringify({ type: "play" }));
@@ -100,6 +102,7 @@ export class Connection {
       const wait = Math.min(50 * 2 ** this.#failures++, 2000) * (1 + Math.random() / 2);
       this.#retry = window.setTimeout(() => this.#connect(), wait);
     };
+    for (const message of early) socket.onmessage?.(message);
   }
 
   #hangUp() {
@@ -107,10 +110,7 @@ export class Connection {
     if (!this.#socket) return;
     const pausing = [...this.#unanswered.values()].some(({ command }) => command.type === "pause");
     this.#resume = !pausing && !this.readOnly && Boolean(this.#store.state?.playing);
-    const socket = this.#socket;
-    socket.onmessage = socket.onclose = null;
-    socket.onopen = () => socket.close();
-    if (socket.readyState === WebSocket.OPEN) socket.close();
+    hangUp(this.#socket);
     this.#socket = null;
     this.#arrived = [];
   }

@@ -58,7 +58,8 @@ export class Plot {
   }
 
   draw = () => {
-    const { scene, frame, threshold } = this.#store;
+    const { scene, frame, threshold, compared } = this.#store;
+    if (compared.length) return; // the copies are about to take its place
     if (!scene || !frame || !this.#surface.width || !this.#surface.height) return;
     if (scene.images) {
       this.axes = null;

@@ -6,7 +6,7 @@ import { call } from "../core/client.js";
 import { tell } from "../core/commands.js";
 import { PANELS } from "../core/screen.js";
 import { find, whenChanged } from "../draw/dom.js";
-import { prepareScene, sceneAt } from "../scenes/scene.js";
+import { prepareScenes, sceneAt } from "../scenes/scene.js";
 import { returnToDone, sessionOf } from "./runs.js";
 
 const REST = 250; // ms between checks
@@ -92,7 +92,7 @@ export class Stage {
       this.#progress.note(step, { session: id });
       return this.#scripts[step].start;
     });
-    for (const move of [1, -1]) prepareScene(this.#scripts[step + move]?.link);
+    prepareScenes(this.#store, [this.#scripts[step + 1]?.link, this.#scripts[step - 1]?.link]);
   }
 
   /** Sets the part up afresh. @param {boolean} solved Whether to go on and do it. */

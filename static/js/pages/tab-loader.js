@@ -37,6 +37,10 @@ export function mountMathematics(store) {
       () => store.set({ notice: "That view could not be loaded. Reload the page to try again." }),
     );
   });
+  // The next scene may open any of them, and must not wait for its code. A failure shows when it is opened.
+  store.watch(["presenting", "deck"], () => {
+    if (store.presenting && store.deck) for (const load of Object.values(VIEWS)) load().catch(() => {});
+  });
   mountPicker(store);
   mountSuggestions(store);
 }

@@ -43,6 +43,7 @@ export function mountDiagram(store) {
 
   function draw() {
     const { frame, state, scene, hover, selection, flow } = store;
+    if (store.compared.length) return; // the copies are about to take its place
     if (!frame?.arrays.tiles || !state || !scene || !agree(frame, state) || !surface.width) return;
     const placed = (columns ??= measure(diagram, scene));
     wires = edgesOf(frame, state).flatMap((edge) => wire(edge, placed));

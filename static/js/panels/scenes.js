@@ -4,11 +4,12 @@
 /** @import { Kept } from "../scenes/list.js" */
 import { forTheTab } from "../core/browser-storage.js";
 import { saveFile, token } from "../core/client.js";
+import { showScreen } from "../core/screen.js";
 import { find, findAll, say, stamp } from "../draw/dom.js";
 import { fileName, lessonFile, titleOf } from "../scenes/file.js";
 import { SceneList } from "../scenes/list.js";
 import { addLecture, bringBack, remove } from "../scenes/opening.js";
-import { prepareScene, sceneAt, sceneNow } from "../scenes/scene.js";
+import { prepareScenes, sceneAt, sceneNow } from "../scenes/scene.js";
 
 /** @param {Store} store */
 export function mountScenes(store) {
@@ -30,7 +31,8 @@ export function mountScenes(store) {
     showDeck();
     const { id, screen } = await sceneAt(scene.link);
     if (open !== mine) return;
-    store.open(id, { ...screen, replace: replace && store.state?.purpose !== null });
+    if (id === store.session) showScreen(store, screen);
+    else store.open(id, { ...screen, replace: replace && store.state?.purpose !== null });
     forTheTab.set("scene", (open = { scene: scene.id, session: id }));
   }
 
@@ -128,15 +130,14 @@ export function mountScenes(store) {
   });
 
   store.watch(["session"], showDeck);
-  // The neighbours are made ready once this scene is on screen, so that they do not hold it up.
-  store.watch(["frame", "deck", "presenting"], () => {
-    const { deck, frame, presenting } = store;
-    if (!deck || !frame || !(presenting || deck.onStage) || deck === prepared) return;
-    prepared = deck;
-    for (const move of [1, -1]) prepareScene(list.kept.scenes[deck.at + move]?.link);
+  store.watch(["deck", "presenting"], () => {
+    const { deck, presenting } = store;
+    const neighbours = deck && (presenting || deck.onStage) ? [deck.at + 1, deck.at - 1] : [];
+    prepareScenes(
+      store,
+      neighbours.map((n) => list.kept.scenes[n]?.link),
+    );
   });
-  /** @type {Store["deck"]} */
-  let prepared = null;
   list.load();
 }
 
