@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from nnengine import Run
+from nnengine.io.compact import pack, unpack
 from nnengine.sweeps.measures import MEASURES, measured
 
 
@@ -66,3 +67,14 @@ def test_the_weights_are_measured_without_the_biases_and_the_spread_in_the_last_
     run = network(layers, [first, second, {"W": [[1]], "b": [0]}])
     expected = {"largest_weight": 3, "zero_weights": 3 / 7, "last_spread": np.std([0, 0, 2, 2])}
     assert measured(run, expected) == pytest.approx(expected)
+
+
+def test_epochs_waited_counts_from_the_best_epoch_until_patience_runs_out():
+    data = {"name": "moons", "noise": 0.35, "samples": 100, "validation_fraction": 0.3}
+    run = Run(data=data, training={"learning_rate": 0.3}, stop={"patience": 5})
+    losses, waited = [], []
+    while not run.halt:
+        losses.append(run.train(1).metrics().validation_loss)
+        waited.append(measured(run, ["epochs_waited"])["epochs_waited"])
+    assert waited == [n - np.argmin(losses[: n + 1]) for n in range(len(losses))]
+    assert waited[-1] == measured(unpack(pack(run)), ["epochs_waited"])["epochs_waited"] == 5

@@ -105,6 +105,17 @@ def _gradient_ratio(subject: Subject) -> float:
     return float(np.divide(subject.layers[0].gradient, subject.layers[-1].gradient))
 
 
+def _epochs_waited(subject: Subject) -> int | None:
+    run, dataset = subject.run, subject.run.setup.dataset
+    clock, patience = run.trainer.clock, run.config.stop.patience
+    if not (patience and dataset.judged_on):
+        return None
+    loss, _ = run.trainer.scores(watched=True)[list(dataset.sets).index(dataset.judged_on)]
+    # The clock begins its count again as patience runs out, and then the present loss is not the best one.
+    ran_out = clock.epoch == clock.best_epoch and not clock.offset and loss > clock.best_loss * (1 + 1e-6)
+    return patience if ran_out else clock.epoch - clock.best_epoch
+
+
 def _largest_leak(subject: Subject) -> float | None:
     slopes = np.concatenate(
         [own.get("alpha", []) for own in subject.run.setup.layout.parameters(subject.run.trainer.theta)]
@@ -140,6 +151,9 @@ MEASURES = {
     "train_loss": Measure("Training loss", "The mean loss on the training points.", _metric("train_loss")),
     "epochs": Measure(
         "Epochs", "Epochs trained; with stop.loss, the time to reach it.", lambda s: s.run.epoch
+    ),
+    "epochs_waited": Measure(
+        "Epochs without improving", "With stop.patience, how much of it is used up.", _epochs_waited
     ),
     "updates": Measure("Updates", "Updates made.", lambda s: s.run.step),
     "parameters": Measure(
