@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from nnengine import limits
-from nnengine.config import Config
+from nnengine.config import OWN_SETTINGS, Config
 from nnengine.export import palette
 from nnengine.io.links import VIEW_KEYS
 from nnengine.views.formatting import TICK_STEPS
@@ -67,6 +67,7 @@ def templates() -> Environment:
         "catalog": catalog(),
         "plotly": plotly_address(),
         "field": _field,
+        "own_settings": OWN_SETTINGS,
         "mathml": mathml,
     }
     environment.globals |= {"shown_units": SHOWN_UNITS, "view_keys": VIEW_KEYS}

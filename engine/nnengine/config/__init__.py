@@ -21,11 +21,12 @@ from nnengine.config.fields import (
     TargetRow,
     Whole,
 )
-from nnengine.config.network import ActivationName, Bumps, Init, Layer, Output
+from nnengine.config.network import OWN_SETTINGS, ActivationName, Bumps, Init, Layer, Output
 from nnengine.config.training import Stop, Training
 
 __all__ = [
     "CONFIG",
+    "OWN_SETTINGS",
     "ActivationName",
     "Bumps",
     "Config",

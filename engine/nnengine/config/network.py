@@ -7,6 +7,7 @@ from pydantic import (
     Field,
     WithJsonSchema,
 )
+from pydantic.config import JsonDict
 
 from nnengine import limits
 from nnengine.config.fields import (
@@ -46,6 +47,11 @@ class Bumps(Model):
     """How narrow each bump is: a, in units of the grid's spacing."""
 
 
+def _of(activation: str) -> JsonDict:
+    """Marks a setting that only one activation reads. The page's controls for it follow from its schema."""
+    return {"x-activation": activation}
+
+
 class Layer(Model):
     """A hidden layer."""
 
@@ -53,9 +59,11 @@ class Layer(Model):
     """The layer's width."""
     activation: ActivationName = "tanh"
     """The function g that bends each unit's weighted sum z: a name, or a formula in z."""
-    pieces: Whole = Field(2, ge=2, le=limits.PIECES)
+    pieces: Whole = Field(2, ge=2, le=limits.PIECES, examples=[2, 3, 5], json_schema_extra=_of("maxout"))
     """How many affine pieces each maxout unit has."""
-    leak: Real = Field(0.01, ge=-1, le=1)
+    leak: Real = Field(
+        0.01, ge=-1, le=1, title="Leak α", examples=[0, 0.01, 0.2], json_schema_extra=_of("leaky_relu")
+    )
     """Leaky ReLU's slope below zero."""
     dropout: Real = Field(0.0, ge=0, le=0.9)
     """The chance that a unit is left out for one training example."""
@@ -63,6 +71,14 @@ class Layer(Model):
     """Standardise the weighted sums before g: each unit's over the batch, or each example's over the layer."""
     skip: Flag = False
     """A skip connection: unit i adds the layer's input i, if it has one, to its own output."""
+
+
+OWN_SETTINGS = {
+    name: ACTIVATIONS[str(field.json_schema_extra["x-activation"])]
+    for name, field in Layer.model_fields.items()
+    if isinstance(field.json_schema_extra, dict)
+}
+"""The fields of a layer that only one activation reads, and that activation."""
 
 
 class Output(Model):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from nnengine.config import OWN_SETTINGS
 from nnengine.errors import Refused, choices, shown
 from nnengine.export.escaping import as_csv
 from nnengine.io.links import text_value
@@ -13,8 +14,7 @@ from nnengine.sweeps.plan import Plan
 from nnengine.sweeps.trial import Outcome
 
 _APPLIES = {
-    "leak": "the activation is Leaky ReLU",
-    "pieces": "the activation is Maxout",
+    **{name: f"the activation is {activation.label}" for name, activation in OWN_SETTINGS.items()},
     "momentum": "the optimiser is Momentum, Adam or AdamW",
     "weight_decay": "the optimiser is AdamW",
     "warmup_epochs": "the schedule has a warm-up",

@@ -28,7 +28,6 @@ const SETTINGS = new Map(
     "rbf.grid": "the number of bumps a side",
   }),
 );
-const IN_A_LAYER = new Map(Object.entries({ units: "number of units", pieces: "number of pieces" }));
 
 /** @param {string} name */
 const spaced = (name) => name.replaceAll("_", " ");
@@ -39,7 +38,7 @@ const counted = (index) => Number(index) + 1;
 const RULES = [
   [
     /\b(?:config\.)?layers\[(\d+)\]\.(\w+)/g,
-    (_, n, f) => `layer ${counted(n)}'s ${IN_A_LAYER.get(f) ?? spaced(f)}`,
+    (_, n, f) => `layer ${counted(n)}'s ${(f.endsWith("s") ? "number of " : "") + spaced(f)}`,
   ],
   [/\b(?:config\.)?features\[(\d+)\]/g, (_, n) => `feature ${counted(n)}`],
   [/\bdata\.(input|target)s\[(\d+)\](?:\[\d+\])?/g, (_, kind, n) => `${kind} ${counted(n)}`],

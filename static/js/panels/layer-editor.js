@@ -1,7 +1,7 @@
 /** The editor beside the network, and its page for a whole layer. */
 /** @import { Store } from "../core/store.js" */
 import { edit, patch, withLayer } from "../core/commands.js";
-import { find, formulaField, say, whenChanged } from "../draw/dom.js";
+import { find, findAll, formulaField, say, whenChanged } from "../draw/dom.js";
 import { layerTitle } from "../draw/format.js";
 
 /** @param {Store} store */
@@ -52,8 +52,7 @@ export function mountLayerEditor(store) {
     );
     find("#layer-editor").hidden = selection.unit !== null;
     find("#hidden-only").hidden = find("#delete-layer").hidden = !settings;
-    find("[data-control='layer.pieces']").hidden = layer.pieces === 1;
-    find("[data-control='layer.leak']").hidden = settings?.activation !== "leaky_relu";
+    for (const own of findAll(".own-setting")) own.hidden = own.dataset.of !== settings?.activation;
     freeze.ariaPressed = String(layer.frozen);
     showFormula([selection.layer, settings?.activation]);
   });
