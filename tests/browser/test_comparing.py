@@ -12,13 +12,21 @@ def test_copies_always_differ_and_stay_side_by_side_on_a_phone(visit):
     page = visit("#v=1&layers=4:relu", size=(390, 844))
     button(page, "Compare").click()
     button(page, "Add").click()
-    expect(page.locator(".pane h3")).to_have_text(["Activation relu", "Activation tanh"])
+    expect(page.locator(".pane h3")).to_have_text(["Activation ReLU", "Activation Tanh"])
     first, second = (pane.bounding_box() for pane in page.locator(".pane").all())
     assert first["y"] == second["y"]
     page.locator("[data-values-of=activation]").select_option("relu")
     button(page, "Add").click()
     expect(page.get_by_text("has that value already")).to_be_visible()
     expect(page.locator(".pane")).to_have_count(2)
+
+
+def test_titles_use_the_menus_words(page):
+    compare(page)
+    page.get_by_label("Add a copy with another").select_option(label="schedule")
+    page.locator("[data-values-of='training.schedule']").select_option("warmup_cosine")
+    button(page, "Add").click()
+    expect(page.locator(".pane h3")).to_have_text(["Schedule Constant", "Schedule Warm-up, cosine"])
 
 
 def test_copies_start_from_the_same_weights_and_step_one_update_at_the_slowest_speed(page):
@@ -74,7 +82,7 @@ def test_closing_destroys_nothing_and_the_copies_can_be_brought_back(page):
     eventually(lambda: [contents(page, copy)[0] for copy in ids] == [100, 100])
     trained = [contents(page, copy) for copy in ids]
     page.reload()
-    expect(page.locator(".pane h3")).to_have_text(["Activation tanh", "Activation relu"])
+    expect(page.locator(".pane h3")).to_have_text(["Activation Tanh", "Activation ReLU"])
     button(page, "Compare").click()
     expect(page.get_by_test_id("epoch")).to_have_text("3")
 
@@ -84,7 +92,7 @@ def test_closing_destroys_nothing_and_the_copies_can_be_brought_back(page):
     page.keyboard.press("Escape")
     compare(page)
     button(page, "Earlier copies").click()
-    expect(page.locator(".pane h3")).to_have_text(["Activation tanh", "Activation relu"])
+    expect(page.locator(".pane h3")).to_have_text(["Activation Tanh", "Activation ReLU"])
     assert [contents(page, copy) for copy in copies(page)] == trained
 
 
@@ -109,7 +117,7 @@ def test_name_share_and_new_run_act_on_what_is_in_view(page):
     add_copy(page, "activation")
     relu = copies(page)[1]
     button(page, "Runs").click()
-    page.locator("#runs").get_by_label("Which copy").select_option(label="Activation relu")
+    page.locator("#runs").get_by_label("Which copy").select_option(label="Activation ReLU")
     type_in(page, "Name this run", "Bent")
     expect(page.locator("#run-list b")).to_have_text(["Bent"])
     assert (ask(page, f"sessions/{relu}")["name"], stored(page, "state.name")) == ("Bent", None)

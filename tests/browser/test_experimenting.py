@@ -136,7 +136,7 @@ def test_four_copies_train_in_lockstep_and_one_is_kept(page, client, session):
         button(page, "Add").click()
         expect(page.locator(".pane")).to_have_count(count)
     expect(button(page, "Add")).to_be_disabled()
-    expect(page.locator(".pane h3").nth(2)).to_have_text("Activation tanh, learning rate 0.3, layers 4-2")
+    expect(page.locator(".pane h3").nth(2)).to_have_text("Activation Tanh, learning rate 0.3, layers 4-2")
     button(page, "Play").click()
     eventually(lambda: epoch(page) > 10)
     button(page, "Pause").click()

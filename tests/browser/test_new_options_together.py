@@ -28,7 +28,7 @@ def test_compare_varies_normalisation_and_skips(page):
     add_copy(page, "norm")
     add_copy(page, "skip")
     expect(page.locator(".pane h3")).to_have_text(
-        ["Norm none, skip off", "Norm batch, skip off", "Norm none, skip on"]
+        ["Normalisation none, skips off", "Normalisation batch, skips off", "Normalisation none, skips on"]
     )
 
 

@@ -6,6 +6,7 @@ import { capitalised, scores, short, whole } from "./format.js";
 import { lossAxes, lossTraces } from "./losses.js";
 import { colour } from "./palette.js";
 import { Plot } from "./plot.js";
+import { inMenuWords } from "./setting-words.js";
 
 const KEYS = ["text", "slope", "class-2", "class-3"];
 export const MOST_COPIES = KEYS.length;
@@ -30,7 +31,7 @@ export class Pane {
 
   /** @param {number} place Among the copies. @param {string} words */
   label(place, words) {
-    say(find("h3", HTMLElement, this.element), (this.title = capitalised(words)));
+    say(find("h3", HTMLElement, this.element), (this.title = capitalised(inMenuWords(words))));
     this.element.style.setProperty("--key", `var(--${KEYS[place]})`);
     this.button("drop").hidden = place === 0;
   }

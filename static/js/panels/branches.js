@@ -5,6 +5,7 @@ import { call } from "../core/client.js";
 import { tell } from "../core/commands.js";
 import { find, findAll, make, say, stamp, whenChanged } from "../draw/dom.js";
 import { capitalised, counted, whole } from "../draw/format.js";
+import { inMenuWords } from "../draw/setting-words.js";
 import { fill } from "../draw/lists.js";
 
 /** @param {Branch} branch */
@@ -13,7 +14,7 @@ function described({ words, epoch, from_epoch: from, edit }) {
     from === null ? "from another start" : `leaves this run at epoch ${whole(Math.floor(from))}`;
   return {
     title: `Epoch ${whole(Math.floor(epoch))}: ${words}`,
-    about: capitalised([parting, ...(edit ? [`last change: ${edit}`] : [])].join(" · ")),
+    about: capitalised([parting, ...(edit ? [`last change: ${inMenuWords(edit)}`] : [])].join(" · ")),
   };
 }
 
@@ -31,7 +32,7 @@ export function mountBranches(store) {
   /** @param {Mark} mark */
   function changeItem({ epoch, edit, before, after }) {
     const row = stamp("change-item");
-    say(find("b", HTMLElement, row), (row.title = edit));
+    say(find("b", HTMLElement, row), (row.title = inMenuWords(edit)));
     say(find(".aside", HTMLElement, row), `Epoch ${whole(Math.floor(epoch))}`);
     const [earlier, later] = findAll("button", HTMLElement, row);
     [earlier.onclick, later.onclick] = [before, after].map(goingTo);
