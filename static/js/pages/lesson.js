@@ -14,6 +14,7 @@ import { Stage } from "../lessons/stage.js";
 import { store } from "../main.js";
 
 const RETRY = 3000; // ms
+const LOOK = 1000; // ms between looks at the lesson's file
 const narrow = matchMedia("(max-width: 860px)");
 
 store.set({ hiddenControls: ["*"] });
@@ -156,9 +157,13 @@ store.watch(["state"], () => {
   if (notice && notice === state?.message) store.set({ notice: null });
 });
 
-// A teacher who has saved the file, and comes back to this window, sees the new version or its mistake.
-addEventListener("focus", async () => {
+/** A teacher who has saved the file sees the new version, or its mistake. */
+async function followTheFile() {
   const newest = stage && (await call("GET", `lessons/${lesson}/revision`).catch(() => null));
   if (newest?.mistake) store.set({ notice: newest.mistake });
   else if (newest && newest.revision !== revision) location.reload();
-});
+}
+addEventListener("focus", followTheFile);
+// The editor may be beside this window, which then never gets the focus. Students' browsers need not keep asking.
+if (["localhost", "127.0.0.1"].includes(location.hostname))
+  setInterval(() => document.hidden || document.hasFocus() || followTheFile(), LOOK);
