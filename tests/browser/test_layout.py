@@ -74,6 +74,12 @@ def test_every_part_of_every_lesson_fits(visit):
     assert not found
 
 
+def test_on_a_small_laptop_healths_charts_fit_under_a_lessons_six_layers(visit):
+    page = visit("lessons?lesson=starting-scale", size=(1280, 720), ready=SET_UP)
+    expect(page.locator("#vitals tbody tr")).to_have_count(7)
+    expect(page.get_by_test_id("health-chart")).to_be_in_viewport(ratio=0.99)
+
+
 def test_on_a_phone_healths_table_needs_no_scrolling(visit):
     page = visit("#v=1&tab=health&layers=8:relu;8:sigmoid", size=SIZES[-1])
     expect(page.locator("#vitals tbody tr")).to_have_count(3)

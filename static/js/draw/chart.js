@@ -68,14 +68,17 @@ function schedule(wait) {
     if (!chart || !Plotly) return;
     queue.delete(chart);
     const began = performance.now();
+    const first = !chart.drawn; // it costs several times what the next will, so it earns no long rest
     isolated(() => chart.render(Plotly));
-    restUntil = performance.now() + Math.max(REST, Math.min(18 * (performance.now() - began), 1000));
+    const earned = Math.max(REST, Math.min(18 * (performance.now() - began), 1000));
+    restUntil = performance.now() + (first ? 0 : earned);
     if (queue.size) schedule([...queue].some((next) => next.urgent) ? 0 : restUntil - performance.now());
   }, wait);
 }
 
 export class Chart {
   urgent = false;
+  drawn = false;
   #visible = false;
   #element;
   #figure;
@@ -132,6 +135,7 @@ export class Chart {
       },
       ...figure.layout,
     };
+    this.drawn = true;
     Plotly.react(this.#element, figure.data, layout, CONFIG);
   }
 }

@@ -195,6 +195,7 @@ function figure({ past, layers }, { clientWidth: width, clientHeight: height }) 
   const shown = (line) => (trained ? line : line.slice(-1));
   // They are stacked where there is the height for it. Where there is neither height nor width, the table has the rest.
   const narrow = width < 3 * height && height > 260;
+  const titled = !narrow && height >= 110;
   const panels =
     narrow || width > 560 ? PANELS : PANELS.filter(({ sign }) => !["mean", "spread"].includes(sign));
   /** @type {Record<string, any>} */
@@ -206,13 +207,13 @@ function figure({ past, layers }, { clientWidth: width, clientHeight: height }) 
       xgap: 0.3,
       ygap: 0.38,
     },
-    margin: { l: 52, r: 12, t: 20, b: 30 },
+    margin: { l: 52, r: 12, t: 20, b: titled || narrow ? 30 : 16 },
     hovermode: "closest",
     annotations: [],
   };
   const data = panels.flatMap(({ sign, title, scale }, panel) => {
     const n = panel ? panel + 1 : "";
-    layout[`xaxis${n}`] = axis(narrow ? "" : "epoch", {
+    layout[`xaxis${n}`] = axis(titled ? "epoch" : "", {
       range: [0, past.epoch.at(-1) || 1],
       nticks: 3,
       tickformat: ",~r",
