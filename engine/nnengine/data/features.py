@@ -59,6 +59,7 @@ class FeatureMap:
             )
         if len(self.names) > limits.INPUTS:
             raise Refused(f"features gives {len(self.names)} inputs; the limit is {limits.INPUTS}.")
+        self._is_raw = self.names == variables
 
     def __call__(self, inputs: Array) -> Array:
         """(rows, inputs) in the user's units, to (rows, features)."""
@@ -69,6 +70,8 @@ class FeatureMap:
             )
         with np.errstate(all="ignore"):
             x = self.scaling.apply(inputs)
+            if self._is_raw:
+                return np.ascontiguousarray(x)
             return np.column_stack([evaluate(f, x.T) if f else self._bumps(x) for f in self.formulas])
 
     def checked(self, inputs: Array) -> Array:
