@@ -1,10 +1,11 @@
 """The static site in headless Chromium, from a host that compresses nothing.
 
-Name parts to run only those: start, line, training, frames, controls. `--site DIR` uses a site already built.
+Name parts to run only those: start, line, training, frames, memory, controls. `--site DIR` uses a site already built.
 """
 
 import argparse
 import gzip
+import subprocess
 import tempfile
 import threading
 import time
@@ -97,6 +98,14 @@ def learning(browser: Browser, address: str) -> Iterator[Page]:
         yield page
 
 
+@contextmanager
+def settled(browser: Browser, address: str) -> Iterator[Page]:
+    """The same, once the charts and the copy for use offline have come."""
+    with learning(browser, address) as page:
+        page.evaluate("navigator.serviceWorker.ready.then(() => {})")
+        yield page
+
+
 def renderers() -> list[psutil.Process]:
     """The processes that hold the page and its worker."""
     return [
@@ -167,14 +176,20 @@ def training(browser: Browser, host: Host) -> None:
     for name, target in ("small", 6), ("deep", 10), ("wide", 20):
         case = MAIN[name]
         config = Config.model_validate(case.config() | {"data": {"samples": case.rows, "test_fraction": 0}})
-        with learning(browser, f"{host.url}#{fragment(config).removeprefix('#')}") as page:
-            page.get_by_label("Speed").press("End")
-            time.sleep(2)
-            ours = page.evaluate(EPOCH_RATE, 3)
         X, y = (array.tolist() for array in case.data())
         task = {"sizes": case.sizes, "activation": case.activation, "batch": case.batch, "rate": case.rate}
-        with browser.new_context() as context:
-            theirs = context.new_page().evaluate(BASELINE, [source, task | {"X": X, "y": y, "seconds": 2}])
+        rates = []
+        with settled(browser, f"{host.url}#{fragment(config).removeprefix('#')}") as page:
+            page.get_by_label("Speed").press("End")
+            for _ in range(3):  # the two take turns
+                time.sleep(0.5)
+                rates.append(page.evaluate(EPOCH_RATE, 2))
+                button(page, "Pause").click()
+                with browser.new_context() as context:
+                    given = [source, task | {"X": X, "y": y, "seconds": 1}]
+                    rates.append(context.new_page().evaluate(BASELINE, given))
+                button(page, "Play").click()
+        ours, theirs = median(rates[::2]), median(rates[1::2])
         row(
             f"Epochs a second, {name}: ours; the baseline",
             f"{ours:,.0f}; {theirs:,.1f} ({ours / theirs:.1f}x)",
@@ -183,8 +198,7 @@ def training(browser: Browser, host: Host) -> None:
 
 
 def frames(browser: Browser, host: Host) -> None:
-    with learning(browser, host.url) as page:
-        time.sleep(3)
+    with settled(browser, host.url) as page:
         row("Frames a second, the default network", f"{page.evaluate(FRAME_RATE, 5):.1f}", "55")
         with slowed(4):
             row(
@@ -192,9 +206,40 @@ def frames(browser: Browser, host: Host) -> None:
                 f"{page.evaluate(FRAME_RATE, 5):.1f}",
                 "30",
             )
-        memory = max((each.memory_full_info() for each in renderers()), key=lambda found: found.uss)
-        sizes = f"{memory.uss / 1e6:.0f} MB; {memory.rss / 1e6:.0f} MB"
-        row("The tab's memory: its own; with what it shares with the browser", sizes, "300 MB")
+
+
+def memory(browser: Browser, host: Host) -> None:
+    """In a browser that Playwright lets go of, since its debugger keeps some 40 MB of records in the tab."""
+    program = chromium.on_path() or browser.browser_type.executable_path
+    flags = [
+        "--headless",
+        "--no-sandbox",
+        "--window-size=1440,1040",
+        "--remote-debugging-port=0",
+        *chromium.QUIET,
+    ]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        command = [program, *flags, f"--user-data-dir={profile}", host.url]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                address = next(line for line in process.stderr if "ws://" in line).split()[-1]
+                with browser.browser_type.connect_over_cdp(address) as driver:
+                    page = driver.contexts[0].pages[0]
+                    page.wait_for_function(
+                        "() => /\\d/.test(document.querySelector('#train-loss')?.textContent)"
+                    )
+                    button(page, "Play").click()
+                seen = []
+                for _ in range(45):
+                    time.sleep(1)
+                    seen.append(max(each.memory_full_info().uss for each in renderers()) / 1e6)
+            finally:
+                process.terminate()
+    row(
+        "The tab's own memory, training: at most; after 45 s",
+        f"{max(seen):.0f} MB; {seen[-1]:.0f} MB",
+        "300 MB",
+    )
 
 
 def controls(browser: Browser, host: Host) -> None:
@@ -211,7 +256,7 @@ def controls(browser: Browser, host: Host) -> None:
                 row(f"{name}, {label}", f"{median(taken):.0f} ms (slowest of 10: {max(taken):.0f})", target)
 
 
-PARTS = {part.__name__: part for part in (start, line, training, frames, controls)}
+PARTS = {part.__name__: part for part in (start, line, training, frames, memory, controls)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

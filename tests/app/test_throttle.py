@@ -2,7 +2,7 @@
 
 import pytest
 
-from nnplayground.sessions.throttle import FrameThrottle
+from nnplayground.sessions.throttle import Detail, FrameThrottle, Thinning
 from nnplayground.settings import Settings
 
 
@@ -32,7 +32,7 @@ def test_the_frame_rate_leaves_time_for_controls(viewers, frame_seconds, least, 
 def test_rate_and_detail_return_when_the_room_empties():
     throttle = settled(200, 1e-3)
     assert throttle.detail(running=True).resolution < throttle.detail(running=False).resolution < 64
-    assert throttle.detail(running=False).of_frame(7)[1:] == (True, True, True)
+    assert throttle.detail(running=False)[1:] == (1, 1, 1)
     settled(2, 1e-3, throttle)
     assert (throttle.frame_seconds, throttle.detail(running=True)) == (1 / 60, (160, 1, 1, 1))
 
@@ -42,3 +42,10 @@ def test_a_fast_server_spends_its_bytes_on_detail_before_more_than_thirty_frames
         settled(30, 1e-5).detail(running=True).resolution > settled(55, 1e-5).detail(running=True).resolution
     )
     assert 1 / settled(55, 1e-5).frame_seconds == pytest.approx(30)
+
+
+@pytest.mark.parametrize(("seconds_apart", "networks", "figures"), [(1 / 60, 6, 2), (0.5, 12, 12)])
+def test_only_frames_in_quick_succession_leave_parts_out(seconds_apart, networks, figures):
+    thinning = Thinning()
+    frames = [thinning.next(Detail(44, 2, 6, 6), n * seconds_apart, 1 / 60) for n in range(12)]
+    assert (sum(each.network for each in frames), sum(each.figures for each in frames)) == (networks, figures)

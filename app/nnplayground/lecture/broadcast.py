@@ -11,7 +11,7 @@ from nnplayground.lecture.allowance import Allowance
 from nnplayground.lecture.follower import Follower
 from nnplayground.sessions.services import Services
 from nnplayground.sessions.session import Session
-from nnplayground.sessions.throttle import LESS, Contents, Detail
+from nnplayground.sessions.throttle import LESS, Contents, Detail, Thinning
 from nnplayground.stream.events import scene_event, state_event
 from nnplayground.stream.frames import Framer, View
 
@@ -44,7 +44,8 @@ class Broadcast:
         if view.slice != self._view.slice:
             self._features, self._revision = None, -1
         if view != self._view:
-            self._view, self._picture, self._frames = view, -1, 0
+            self._view, self._picture = view, -1
+            self._thinning.start_again()
         self.session = session
         self._wake.set()
 
@@ -65,7 +66,7 @@ class Broadcast:
         self._framer, self._events = Framer(), {}
         self._features = None
         self._revision = self._picture = -1
-        self._frames, self._caught_up_at = 0, 0.0
+        self._thinning, self._caught_up_at = Thinning(), 0.0
 
     async def _while_followed(self) -> None:
         try:
@@ -104,7 +105,8 @@ class Broadcast:
     async def _inform(self, session: Session) -> None:
         if self._revision == session.viewers.revision:
             return
-        self._revision, self._frames = session.viewers.revision, 0
+        self._revision = session.viewers.revision
+        self._thinning.start_again()
         if self._features is not session.run.setup.features:
             self._tell(await session.read(self._scene))
         self._tell(await state_event(session) | {"id": self._alias, "name": None, "save_error": None})
@@ -122,8 +124,8 @@ class Broadcast:
             self._allowance.spend(len(message) * len(self.followers))
 
     async def _send_frame(self, session: Session) -> None:
-        contents = self._detail(session).of_frame(self._frames)
-        self._picture, self._frames = session.viewers.picture, self._frames + 1
+        contents = self._thinning.next(self._detail(session), self._services.clock.now(), 1 / RATE)
+        self._picture = session.viewers.picture
         frame = await self._make(session, self._framer, contents)
         takers = []
         for follower in self.followers:

@@ -10,6 +10,7 @@ _FRAMES = 1200  # a second, in all: a first guess at what one process makes in c
 _BUSY = 0.55  # the share of its time for which the event loop may work; beyond it, controls start to queue
 _BESIDE_A_LECTURE = 0.06  # of the network, at least, so that the teacher's own picture stays sharp
 _LAG = 0.045  # seconds by which the event loop may run late
+_GAP = 0.07  # seconds by which a frame may come late, and still be one of a quick succession
 
 
 class Contents(NamedTuple):
@@ -29,12 +30,26 @@ class Detail(NamedTuple):
     figures: int = 1
     spread: int = 1
 
-    def of_frame(self, n: int) -> Contents:
-        return Contents(self.resolution, not n % self.network, not n % self.figures, not n % self.spread)
+
+class Thinning:
+    """Chooses the contents of one stream's frames. Only frames that come in quick succession leave anything out."""
+
+    def __init__(self) -> None:
+        self._count, self._last = 0, 0.0
+
+    def start_again(self) -> None:
+        """The next frame is whole."""
+        self._count = 0
+
+    def next(self, detail: Detail, now: float, frame_seconds: float) -> Contents:
+        n = self._count if now - self._last < frame_seconds + _GAP else 0
+        self._count, self._last = n + 1, now
+        return Contents(detail.resolution, *(n % every == 0 for every in detail[1:]))
 
 
 # The page writes its figures only five times a second, so they can be rarer than the network.
-FULL, LESS, LEAST = Detail(160), Detail(44, 2, 6, 6), Detail(24, 8, 8, 16)
+FULL, LEAN, LAGGING = Detail(160), Detail(160, 1, 6, 6), Detail(160, 2, 6, 6)
+LESS, LEAST = Detail(44, 2, 6, 6), Detail(24, 8, 8, 16)
 _FULL_BYTES, _LESS_BYTES = 8000, 3500  # for a frame of the default network, with room for the events
 
 
@@ -80,6 +95,8 @@ class FrameThrottle:
         """A second, for all of them together."""
         return self._bytes - self._viewers_bytes
 
-    def detail(self, running: bool) -> Detail:
+    def detail(self, running: bool, most: Detail = FULL) -> Detail:
         """A paused run's frame may be its last for a long time, so it is always whole."""
-        return self._detail if running else Detail(max(self._detail.resolution, LESS.resolution))
+        if not running:
+            return Detail(max(self._detail.resolution, LESS.resolution))
+        return most if self._detail is FULL else self._detail

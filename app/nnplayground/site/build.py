@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 
 from nnengine.errors import Refused
 from nnplayground.lessons.library import Library
-from nnplayground.pages.assets import ROOT, plotly_address, plotly_script
+from nnplayground.pages.assets import ROOT, plotly_address
 from nnplayground.site.host import BrowserHost
 from nnplayground.site.pages import as_file, page_files
 from nnplayground.site.recording import Visit
-from nnplayground.site.runtime import write_runtime
+from nnplayground.site.runtime import packages, write_runtime
 from nnplayground.site.runtime.contents import Files, read, write
 from nnplayground.web.routes import pages
 
@@ -47,7 +47,8 @@ def write_site(folder: Path, lessons: Path | None = None) -> int:
         visit.request("GET", "api/lessons")  # the pages use what these routes set up
         rendered = {address: visit.request("GET", address) for address in names}
         app = read(ROOT / "static") | visit.first_screen()
-    app |= {plotly_address(): plotly_script(compressed=False), "lessons.json": library.packed()}
+    charts = (packages.plotly() / "plotly-cartesian.min.js").read_bytes()
+    app |= {plotly_address(): charts, "lessons.json": library.packed()}
     with TemporaryDirectory() as scratch:
         write_runtime(Path(scratch), _REHEARSAL)
         python = read(Path(scratch))

@@ -47,6 +47,8 @@ class View(Model):
     """Send the tiles, the edges and the biases."""
     spread: Flag = True
     """Send the histogram of the selected layer's z."""
+    lean: Flag = False
+    """Of frames in quick succession, only some need new metrics, history and histogram; and for a slow reader, the network."""
     layer: Index = 0
     unit: Index | None = None
     """The selected unit, whose weights are all sent."""

@@ -8,7 +8,7 @@ from fastapi import WebSocket
 from nnengine import json_text
 from nnengine.runs import Run
 from nnplayground.sessions.session import Session
-from nnplayground.sessions.throttle import Contents
+from nnplayground.sessions.throttle import FULL, LAGGING, LEAN, Contents, Thinning
 from nnplayground.stream.events import scene_event, state_event
 from nnplayground.stream.frames import Framer, View
 
@@ -22,7 +22,8 @@ class Viewer:
         self._now = session.services.clock.now
         self.wake = asyncio.Event()
         self._view, self._framer = View(), Framer()
-        self._in_flight = self._frames = self._sending = self._sent = 0
+        self._thinning, self._lags = Thinning(), False
+        self._in_flight = self._sending = self._sent = 0
         self._revision = self._picture = -1
         self._features: object = None
         self._views: dict[Contents, View] = {}
@@ -38,7 +39,8 @@ class Viewer:
     def show(self, view: View) -> None:
         if view.slice != self._view.slice:
             self._features, self._revision = None, -1
-        self._view, self._views, self._picture, self._frames = view, {}, -1, 0
+        self._view, self._views, self._picture = view, {}, -1
+        self._thinning.start_again()
         self.wake.set()
 
     async def send(self, event: dict[str, Any] | bytes) -> None:
@@ -63,7 +65,8 @@ class Viewer:
             session = self.session
             if self._revision == session.viewers.revision:
                 return
-            self._revision, self._frames = session.viewers.revision, 0
+            self._revision = session.viewers.revision
+            self._thinning.start_again()
             if self._features is not session.run.setup.features:
                 await self.send(await session.read(self._scene))
             await self.send(await state_event(session))
@@ -75,7 +78,10 @@ class Viewer:
             self.wake.clear()
             if self._revision != session.viewers.revision:
                 await self.inform()
-            if self._picture == session.viewers.picture or self._in_flight >= UNACKNOWLEDGED:
+            if self._picture == session.viewers.picture:
+                await self.wake.wait()
+            elif self._in_flight >= UNACKNOWLEDGED:
+                self._lags = True
                 await self.wake.wait()
             elif (rest := self._rested - self._now()) > 0.002:
                 await asyncio.sleep(rest)
@@ -85,7 +91,8 @@ class Viewer:
     async def _send_frame(self) -> None:
         session, running = self.session, self.session.status == "running"
         throttle = session.services.throttle
-        contents = throttle.detail(running).of_frame(self._frames)
+        most = FULL if not self._view.lean else LAGGING if self._lags else LEAN
+        contents = self._thinning.next(throttle.detail(running, most), self._now(), throttle.frame_seconds)
         if contents not in self._views:
             self._views[contents] = self._view.thinned(contents)
         self._framer.view = self._views[contents]
@@ -100,7 +107,7 @@ class Viewer:
 
         began = self._now()
         frame = await session.read(make, self._framer.cost(session.run, running))
-        self._in_flight, self._frames = self._in_flight + 1, self._frames + 1
+        self._in_flight, self._lags = self._in_flight + 1, False
         throttle.frames, throttle.bytes_sent = throttle.frames + 1, throttle.bytes_sent + len(frame)
         await self.send(frame)
         # Frames take only so much of a run's time, and no more than this viewer's share of the network.

@@ -11,6 +11,7 @@ export function framesFor({ selection: { layer, unit }, hover, tab, slice, scene
   return {
     layer,
     unit,
+    lean: true,
     spread: tab === "activation",
     enlarged,
     slice,

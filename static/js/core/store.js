@@ -1,7 +1,7 @@
 /** @import { Plot } from "../draw/plot.js" */
 /** @import { Lockstep } from "./lockstep.js" */
 /** @import { Screen } from "./screen.js" */
-/** @import { Command, Example, Flow, Frame, Place, Scene, State } from "./types.js" */
+/** @import { Command, Example, Flow, Frame, Place, Scene, State, Tensor } from "./types.js" */
 import { isolated } from "./isolated.js";
 
 const READING_TIME = 200; // ms for which a figure stands while the run trains
@@ -25,6 +25,10 @@ export class Store {
    * figures into the page watch this, because text costs a layout and a repaint, and nobody reads faster.
    */
   readout = 0;
+  /** @type {Tensor | undefined} Set with `frame` if that has a new picture of the network, as not every frame does. */
+  tiles = undefined;
+  /** @type {Tensor | undefined} Likewise. */
+  histogram = undefined;
   /** @type {number[][]} Rows of epoch, the training, test and validation losses, and the rate. */
   history = [];
   /** @type {Place} */
@@ -125,7 +129,11 @@ export class Store {
   /** @param {Partial<Store>} changes */
   set(changes) {
     Object.assign(this, changes);
-    if ("frame" in changes) this.#readOut();
+    if ("frame" in changes) {
+      this.#readOut();
+      for (const part of /** @type {const} */ (["tiles", "histogram"]))
+        if (this[part] !== this.frame?.arrays[part]) this.set({ [part]: this.frame?.arrays[part] });
+    }
     for (const { keys, react } of this.#watchers) {
       if (keys.some((key) => key in changes)) this.soon(react);
     }

@@ -146,7 +146,7 @@ export function mountDiagram(store) {
     columns = null;
     draw();
   });
-  store.watch(["frame", "hover", "theme", "flow"], draw);
+  store.watch(["tiles", "hover", "theme", "flow"], draw);
 }
 
 /** @param {HTMLElement} diagram @param {Scene} scene @returns {Column[]} */

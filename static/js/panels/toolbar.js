@@ -55,7 +55,7 @@ export function mountToolbar(store) {
     if (!store.asking) choose(activation, used.size > 1 ? "Mixed" : ([...used][0] ?? "None"));
     instant.disabled = Boolean(store.comparison);
   });
-  store.watch(["frame", "state", "comparison"], () => {
+  store.watch(["tiles", "readout", "state", "comparison"], () => {
     const { frame, state } = driven();
     if (!frame) return;
     say(epoch, whole(frame.epoch));

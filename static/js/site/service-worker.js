@@ -14,7 +14,7 @@ const home = worker.registration.scope;
 const family = `nnplayground ${home} `;
 const PATIENCE = 3000; // ms for which a page may be awaited from the network
 const AT_ONCE = 4; // downloads
-const TYPE = "Kept-Type"; // the header that holds a kept file's Content-Type
+const TYPE = "Kept-Type"; // the header that holds a kept script's Content-Type
 
 worker.oninstall = (/** @type {any} */ event) => event.waitUntil(keepEverything());
 worker.onactivate = (/** @type {any} */ event) => event.waitUntil(takeOver());
@@ -54,18 +54,19 @@ async function takeOver() {
 /** @param {Request | string} file */
 async function keptFile(file) {
   const kept = await caches.match(file);
-  return kept
-    ? new Response(kept.body, { headers: { "Content-Type": kept.headers.get(TYPE) ?? "" } })
-    : fetch(file);
+  const type = kept?.headers.get(TYPE);
+  return type ? new Response(kept?.body, { headers: { "Content-Type": type } }) : (kept ?? fetch(file));
 }
 
 /**
  * Chrome compiles every script that is kept during installation, which takes seconds from the first training.
- * So a file is kept without its type. @param {Response} response
+ * So a script is kept without its type. Other files go straight to the disk, and take none of the tab's memory.
+ * @param {Response} response
  */
 async function wrapped(response) {
-  const untyped = (await response.blob()).slice();
-  return new Response(untyped, { headers: { [TYPE]: response.headers.get("Content-Type") ?? "" } });
+  const type = response.headers.get("Content-Type");
+  if (!type?.includes("script")) return response;
+  return new Response((await response.blob()).slice(), { headers: { [TYPE]: type } });
 }
 
 /** @param {Request} request @param {string} name */

@@ -149,5 +149,5 @@ export function mountActivation(store) {
     relearn(spread.curves);
   }
   store.watch(["state", "readout", "selection", "tab", "theme"], follow);
-  store.watch(["frame", "tab", "theme"], drawHistogram);
+  store.watch(["histogram", "tab", "theme"], drawHistogram);
 }

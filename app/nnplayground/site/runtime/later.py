@@ -5,7 +5,7 @@ import sys
 import zlib
 from collections.abc import Callable, Sequence
 from importlib import import_module, invalidate_caches
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourcelessFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -31,3 +31,10 @@ class _Downloader:
 def install(library: str, fetch: Callable[[str], Any], unpack: Callable[[Any], None]) -> None:
     homes = json.loads(Path(library, "later.json").read_bytes())
     sys.meta_path.insert(0, _Downloader(homes, fetch, unpack))
+
+
+def imported_files() -> list[str]:
+    loaders = (getattr(module, "__loader__", None) for module in list(sys.modules.values()))
+    return list(
+        {each.path for each in loaders if isinstance(each, ExtensionFileLoader | SourcelessFileLoader)}
+    )

@@ -3,7 +3,6 @@
 import re
 from email import message_from_bytes
 from importlib import resources
-from importlib.metadata import distribution
 from zipfile import ZipFile
 
 from nnplayground.site.runtime import packages
@@ -34,10 +33,7 @@ def notices() -> str:
             texts = [archive.read(name).decode(errors="replace") for name in names if _NOTICE.search(name)]
         licence = about["License-Expression"] or about["License"]
         sections[f"{about['Name']} {about['Version']}"] = texts or [f"Licence: {licence}"]
-    plotly = distribution("plotly")
-    sections[f"Plotly {plotly.version}"] = [
-        file.read_text("utf-8") for file in plotly.files or [] if _NOTICE.search(file.as_posix())
-    ]
+    sections[f"Plotly {packages.PLOTLY}"] = [(packages.plotly() / "LICENSE").read_text("utf-8")]
     digits = resources.files("nnengine.registries.handwriting") / "NOTICE"
     sections["Handwritten digits"] = [digits.read_text("utf-8")]
     return "This site includes the following software and data.\n" + "".join(

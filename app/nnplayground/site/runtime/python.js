@@ -4,6 +4,7 @@ import * as gifenc from "./gifenc.js";
 import { loadPyodide } from "./pyodide.js";
 
 const address = (name) => new URL(name, import.meta.url).href;
+const TYPES = { "bindings.bin": "text/javascript", "interpreter.bin": "application/wasm" };
 const EMPTY_ZIP = new Uint8Array([0x50, 0x4b, 5, 6, ...Array(18).fill(0)]);
 
 /** @param {(loaded: number, total: number) => void} onProgress Told how many bytes have arrived. */
@@ -13,10 +14,11 @@ export async function startPython(onProgress = () => {}) {
   const [bindings, interpreter, standard] = await Promise.all(
     ["bindings.bin", "interpreter.bin", "standard.bin"].map(download),
   );
+  const script = await bindings.blob();
   // The packages arrive while the interpreter starts.
   const [packages, pyodide] = await Promise.all([
-    download("packages.bin"),
-    boot(bindings, interpreter, standard),
+    download("packages.bin").then(bytesOf),
+    boot(script, interpreter, bytesOf(standard)),
   ]);
   unpack(pyodide.FS, packages);
   pyodide.registerJsModule("gifenc", { ...gifenc });
@@ -27,13 +29,23 @@ export async function startPython(onProgress = () => {}) {
   return pyodide;
 }
 
+/** Files here are in memory, and a module's is never read again once it has been imported. */
+export function forgetImported({ FS, pyimport }) {
+  for (const path of pyimport("nnplayground_later").imported_files()) {
+    const { contents } = FS.lookupPath(path).node;
+    FS.unlink(path);
+    release(contents);
+  }
+}
+
+/** Python makes so little garbage for JavaScript that the collector could wait for minutes. */
+const release = (bytes) => bytes.buffer.transfer?.(0);
+
 async function boot(bindings, interpreter, standard) {
-  const script = await import(URL.createObjectURL(new Blob([bindings], { type: "text/javascript" })));
+  const script = await import(URL.createObjectURL(bindings));
   // Pyodide fetches these two by name. The standard library comes in a bundle instead, as bytecode.
   const answers = {
-    [address("pyodide.asm.wasm")]: new Response(interpreter, {
-      headers: { "Content-Type": "application/wasm" },
-    }),
+    [address("pyodide.asm.wasm")]: interpreter,
     [address("python_stdlib.zip")]: new Response(EMPTY_ZIP),
   };
   const fetchFromHost = globalThis.fetch;
@@ -44,7 +56,7 @@ async function boot(bindings, interpreter, standard) {
     lockFileContents: facts.lock,
     env: { PYTHONPATH: facts.library, NNENGINE_BACKEND: "wasm", PYDANTIC_DISABLE_PLUGINS: "1" },
     createPyodideModule: script.default,
-    fsInit: async (FS) => unpack(FS, standard),
+    fsInit: async (FS) => unpack(FS, await standard),
   }).finally(() => (globalThis.fetch = fetchFromHost));
 }
 
@@ -58,8 +70,10 @@ async function unzipped(name, onBytes) {
     },
   });
   const stream = response.body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  return new Response(stream, { headers: { "Content-Type": TYPES[name] ?? "application/octet-stream" } });
 }
+
+const bytesOf = async (response) => new Uint8Array(await response.arrayBuffer());
 
 /** An import statement cannot await, and a worker may block. Returns undefined if the download fails. */
 function fetchNow(name) {
@@ -82,6 +96,7 @@ function unpack(FS, bundle) {
     const folder = path.slice(0, path.lastIndexOf("/"));
     if (!folders.has(folder)) FS.mkdirTree(folder);
     folders.add(folder);
-    FS.writeFile(path, bundle.subarray(start, (start += size)), { canOwn: true });
+    FS.writeFile(path, bundle.slice(start, (start += size)), { canOwn: true });
   }
+  release(bundle);
 }
