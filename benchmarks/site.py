@@ -209,7 +209,7 @@ def frames(browser: Browser, host: Host) -> None:
 
 
 def memory(browser: Browser, host: Host) -> None:
-    """In a browser that Playwright lets go of, since its debugger keeps some 40 MB of records in the tab."""
+    """In a browser that Playwright enters only to press Play, since its debugger keeps a copy of every download in the tab."""
     program = chromium.on_path() or browser.browser_type.executable_path
     flags = [
         "--headless",
@@ -223,20 +223,17 @@ def memory(browser: Browser, host: Host) -> None:
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
                 address = next(line for line in process.stderr if "ws://" in line).split()[-1]
+                time.sleep(12)  # for the downloads
                 with browser.browser_type.connect_over_cdp(address) as driver:
-                    page = driver.contexts[0].pages[0]
-                    page.wait_for_function(
-                        "() => /\\d/.test(document.querySelector('#train-loss')?.textContent)"
-                    )
-                    button(page, "Play").click()
+                    button(driver.contexts[0].pages[0], "Play").click()
                 seen = []
-                for _ in range(45):
+                for _ in range(30):
                     time.sleep(1)
                     seen.append(max(each.memory_full_info().uss for each in renderers()) / 1e6)
             finally:
                 process.terminate()
     row(
-        "The tab's own memory, training: at most; after 45 s",
+        "The tab's own memory, training: at most; after 30 s",
         f"{max(seen):.0f} MB; {seen[-1]:.0f} MB",
         "300 MB",
     )

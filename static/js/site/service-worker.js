@@ -14,6 +14,7 @@ const home = worker.registration.scope;
 const family = `nnplayground ${home} `;
 const PATIENCE = 3000; // ms for which a page may be awaited from the network
 const AT_ONCE = 4; // downloads
+const HEAD = 20_000; // bytes of a page, in which it names its folders. All the pages as text would take 40 MB.
 const TYPE = "Kept-Type"; // the header that holds a kept script's Content-Type
 
 worker.oninstall = (/** @type {any} */ event) => event.waitUntil(keepEverything());
@@ -38,9 +39,10 @@ async function keepEverything() {
   }
   await Promise.all(Array.from({ length: AT_ONCE }, keepFiles));
   for (const name of pages) {
-    const text = await successful(await fetch(name, { cache: "no-cache" })).text();
-    if (!text.includes(version)) throw new Error(`${name} is of another version.`);
-    await cache.put(name, new Response(text, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
+    const page = await successful(await fetch(name, { cache: "no-cache" })).blob();
+    const head = await page.slice(0, HEAD).text();
+    if (!head.includes(version)) throw new Error(`${name} is of another version.`);
+    await cache.put(name, new Response(page, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
   }
 }
 
