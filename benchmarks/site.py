@@ -209,7 +209,7 @@ def frames(browser: Browser, host: Host) -> None:
 
 
 def memory(browser: Browser, host: Host) -> None:
-    """In a browser that Playwright enters only to press Play, since its debugger keeps a copy of every download in the tab."""
+    """Playwright enters this browser only to press Play, since its debugger keeps every download in the tab."""
     program = chromium.on_path() or browser.browser_type.executable_path
     flags = [
         "--headless",

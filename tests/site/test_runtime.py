@@ -141,7 +141,7 @@ def test_every_entry_point_is_compiled_and_refuses_arguments_of_other_types(in_b
 )
 def test_a_kernel_never_reads_an_array_as_what_it_is_not(in_browser, values):
     in_browser("from nnengine.backends.entry_points import supplied; import nnengine.views.quantization")
-    assert in_browser("supplied('levels')(x := np.ones(8), 1.0, 1.0); float(x[0])") == 127
+    assert in_browser("supplied('levels')(x := np.ones(8), 0.0, 1.0); float(x[0])") == 127
     with pytest.raises(Error, match="other types"):
         in_browser(f"supplied('levels')({values}, 1.0, 1.0)")
 

@@ -48,7 +48,7 @@ class View(Model):
     spread: Flag = True
     """Send the histogram of the selected layer's z."""
     lean: Flag = False
-    """Of frames in quick succession, only some need new metrics, history and histogram; and for a slow reader, the network."""
+    """Let frames in quick succession leave parts out, as a crowded server's do."""
     layer: Index = 0
     unit: Index | None = None
     """The selected unit, whose weights are all sent."""
