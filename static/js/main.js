@@ -46,6 +46,8 @@ followTheme(store);
 followGestures(store);
 followAddress(store);
 
+// A comparison hides the board before any view lays it out.
+mountComparison(store, (...given) => new Connection(...given));
 // In an animation frame, views react in this order: the columns exist before the diagram measures them,
 // and canvases are drawn before the epoch is written, since text on a canvas brings the layout up to date.
 for (const mount of [
@@ -87,4 +89,3 @@ for (const mount of [
 ]) {
   isolated(() => mount(store));
 }
-mountComparison(store, (...given) => new Connection(...given));

@@ -21,7 +21,9 @@ export class Pane {
     this.copy = copy;
     find("#panes").append(this.element);
     new Plot(find("canvas", HTMLCanvasElement, this.element), copy);
-    copy.watch(["frame", "state"], () => say(find(".figures", HTMLElement, this.element), figures(copy)));
+    const write = () => say(find(".figures", HTMLElement, this.element), figures(copy));
+    write(); // before the plot is given its size
+    copy.watch(["frame", "state"], write);
   }
 
   /** @param {"drop" | "keep"} name */

@@ -20,6 +20,8 @@ export const TRUTHS = {
 
 // One ring is drawn here and then stamped, which is quicker than stroking hundreds.
 const ring = new Surface(document.createElement("canvas"));
+const STAMPED = /** @type {const} */ (["scene", "testPoints", "theme"]);
+const PAINTED = /** @type {const} */ (["frame", "threshold"]);
 
 export class Plot {
   /** @type {Axes | null} */
@@ -32,22 +34,26 @@ export class Plot {
   #surface;
   // Points and axes change rarely, so they are drawn once and stamped on each frame.
   #stamp = new Surface(document.createElement("canvas"));
-  #stale = true;
+  /** @type {unknown[]} The store's values that the stamp was made from. */
+  #stamped = [];
+  /** @type {unknown[]} */
+  #drawn = [];
 
   /** @param {HTMLCanvasElement} canvas @param {Store} store */
   constructor(canvas, store) {
     this.canvas = canvas;
     this.#store = store;
-    const restamp = () => {
-      this.#stale = true;
-      this.map.forget();
+    this.#surface = new Surface(canvas, () => {
+      this.#stamped = [];
       this.draw();
-    };
-    this.#surface = new Surface(canvas, restamp);
+    });
     this.map = new LayerMap(this.#surface, store);
     store.watch(["hover"], () => store.scene?.images && this.draw());
-    store.watch(["scene", "testPoints", "theme"], restamp);
-    store.watch(["frame", "threshold"], this.draw);
+    // A resize may have drawn all this already.
+    store.watch(
+      [...STAMPED, ...PAINTED],
+      () => this.#shows(this.#drawn, [...STAMPED, ...PAINTED]) || this.draw(),
+    );
   }
 
   /** Turns painting on with a tool ("add", "move", "erase" or "curve"), or off with null. @param {string | null} tool */
@@ -61,11 +67,15 @@ export class Plot {
     const { scene, frame, threshold, compared } = this.#store;
     if (compared.length) return; // the copies are about to take its place
     if (!scene || !frame || !this.#surface.width || !this.#surface.height) return;
+    const stale = !this.#shows(this.#stamped, STAMPED);
+    this.#stamped = STAMPED.map((field) => this.#store[field]);
+    this.#drawn = [...this.#stamped, frame, threshold];
+    if (stale) this.map.forget();
     if (scene.images) {
       this.axes = null;
       return this.map.draw(scene, scene.images, frame);
     }
-    if (this.#stale || !this.axes) this.axes = this.#drawStamp(scene);
+    if (stale || !this.axes) this.axes = this.#drawStamp(scene);
     const { axes } = this;
     const context = this.#surface.cleared();
     const outline = !frame.enlarged && (threshold || scene.classes.length > 0);
@@ -81,9 +91,13 @@ export class Plot {
     });
   };
 
+  /** @param {unknown[]} values @param {readonly (keyof Store)[]} fields */
+  #shows(values, fields) {
+    return fields.every((field, n) => values[n] === this.#store[field]);
+  }
+
   /** @param {Scene} scene */
   #drawStamp(scene) {
-    this.#stale = false;
     this.#stamp.resize(this.#surface.width, this.#surface.height);
     const context = this.#stamp.cleared();
     const { x, y, titles, square = false } = plotFrame(scene);
