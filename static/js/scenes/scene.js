@@ -38,8 +38,9 @@ export function prepareScenes(store, links) {
   clearTimeout(preparing);
   const mine = (preparing = window.setTimeout(async () => {
     const paths = await Promise.all(links.map((link) => (link ? streamsOf(link).catch(() => []) : [])));
-    // A second viewer would keep the present run training while the page is hidden.
-    if (mine === preparing) openAhead(paths.flat().filter((path) => path !== streamPath(store.session)));
+    // The runs on screen will change, and a second viewer would keep them training while the page is hidden.
+    const shown = [store, ...(store.comparison?.copies ?? [])].map(({ session }) => streamPath(session));
+    if (mine === preparing) openAhead(paths.flat().filter((path) => !shown.includes(path.split("?")[0])));
   }, SETTLING));
 }
 
