@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from fastapi import WebSocket
 
+from nnplayground.stream.receiving import ACKS, received
+
 UNACKNOWLEDGED = 4  # frames
-_ACKS = ('{"type":"ack"}', '{"type": "ack"}')
 _READ_ONLY = '{"type":"error","id":null,"message":"A follower cannot change anything. Take your own copy."}'
-_RATE, _BURST = 100, 30  # messages a second, and at once
+_RATE = 100  # messages a second
 
 
 class Follower:
@@ -17,9 +18,8 @@ class Follower:
         self._outbox: dict[str, str | bytes] = {}
         self._filled = asyncio.Event()
         self._in_flight = 0
-        self.is_behind = (
-            True  # it lacks some of the network or the history, so the class's next frame will not do
-        )
+        # It lacks some of the network or the history, so the class's next frame will not do.
+        self.is_behind = True
         self.on_ready: Callable[[], None] = lambda: None  # it is behind, and can take a frame again
 
     @property
@@ -44,16 +44,12 @@ class Follower:
 
     async def listen(self) -> None:
         """Return when the peer leaves. Nothing that it says reaches a session."""
-        due = 0.0
-        while (message := await self._socket.receive())["type"] != "websocket.disconnect":
-            if message.get("text") in _ACKS:
+        async for text in received(self._socket, self._now, _RATE):
+            if text in ACKS:
                 self._in_flight = max(self._in_flight - 1, 0)
                 self._ask_to_catch_up()
             else:
                 self.offer("error", _READ_ONLY)
-            now = self._now()
-            if (due := max(due, now - _BURST / _RATE) + 1 / _RATE) > now:
-                await asyncio.sleep(due - now)
 
     def _ask_to_catch_up(self) -> None:
         if self.is_behind and self.is_ready:

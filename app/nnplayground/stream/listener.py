@@ -12,10 +12,10 @@ from nnplayground.errors import Moved, Problem
 from nnplayground.sessions.commands import Command
 from nnplayground.sessions.dispatch import dispatch, trains
 from nnplayground.stream.frames import View
+from nnplayground.stream.receiving import ACKS, received
 from nnplayground.stream.viewer import Viewer
 
-RATE, BURST = 300, 30  # messages a second, and at once, so that a flood cannot take the event loop
-_ACKS = ('{"type":"ack"}', '{"type": "ack"}')
+RATE = 300  # messages a second
 WAITING = 64  # commands; beyond this the socket is not read, which slows the sender down
 
 
@@ -33,18 +33,16 @@ class Listener:
         self._viewer, self._tasks = viewer, tasks
         self._commands: asyncio.Queue[Command] = asyncio.Queue(WAITING)
         self._trainings = asyncio.Semaphore(WAITING)
-        self._next_due = 0.0
 
     async def listen(self) -> None:
         """Return when the peer leaves."""
-        while (message := await self._viewer.socket.receive())["type"] != "websocket.disconnect":
-            await self._keep_to_the_rate()
-            if message.get("text") in _ACKS:  # nearly every message, so it skips the parsing
+        async for text in received(self._viewer.socket, self._viewer.session.services.clock.now, RATE):
+            if text in ACKS:
                 self._viewer.acknowledge()
                 continue
             given = None
             try:
-                given = _parsed(message.get("text"))
+                given = _parsed(text)
                 match command := validated(_MESSAGE, given):
                     case Ack():
                         self._viewer.acknowledge()
@@ -55,12 +53,6 @@ class Listener:
             except Refused as refusal:
                 id = given.get("id") if isinstance(given, dict) else None
                 await self._refuse(id if isinstance(id, str) and id.isascii() else None, refusal)
-
-    async def _keep_to_the_rate(self) -> None:
-        now = self._viewer.session.services.clock.now()
-        self._next_due = max(self._next_due, now - BURST / RATE) + 1 / RATE
-        if self._next_due > now:
-            await asyncio.sleep(self._next_due - now)
 
     async def work(self) -> None:
         while True:
