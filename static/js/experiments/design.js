@@ -52,6 +52,8 @@ export class DesignForm {
   #used = false;
 
   constructor() {
+    // The form arrives disabled, since filling it in would wipe what had been typed.
+    for (const part of findAll("#design > [disabled], #example")) part.removeAttribute("disabled");
     this.#fill();
     for (const type of ["input", "submit"]) find("#design").addEventListener(type, () => (this.#used = true));
     this.#example.onchange = () => this.#fill();
