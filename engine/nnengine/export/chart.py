@@ -11,6 +11,7 @@ from nnengine.export.canvas import Canvas
 from nnengine.views.formatting import TICK_STEPS
 
 SIZE = (800, 450)
+_DIGIT = 7  # wide
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
 
 
@@ -44,9 +45,13 @@ class Chart:
         self.page.line(corners * self.scale, palette.LINE, self.scale)
         if not with_axes:
             return
+        written_to = 0.0
         for value in ticks(*self.ranges[0]):
-            across = np.interp(value, self.ranges[0], (x, x + width))
-            write(self.page, float(across), y + height + 10, f"{value:,.10g}", "center")
+            across, text = float(np.interp(value, self.ranges[0], (x, x + width))), f"{value:,.10g}"
+            reach = _DIGIT * len(text) / 2
+            if written_to < across - reach and across + reach < SIZE[0]:  # or else it has no room
+                write(self.page, across, y + height + 10, text, "center")
+                written_to = across + reach + _DIGIT
         for value in ticks(*self.ranges[1]):
             down = np.interp(value, self.ranges[1], (y + height, y))
             write(self.page, x - 5, float(down), f"{value:,.10g}", "right")
