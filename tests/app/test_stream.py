@@ -48,6 +48,18 @@ def test_a_frame_shows_what_rest_reports(server, client):
     assert (frame["metrics"], frame["unit"]["W"]) == (state["metrics"], [layers[1]["W"][1]])
 
 
+@pytest.mark.parametrize("lean", [False, True])
+def test_a_frame_says_when_its_metrics_were_measured(server, client, lean):
+    with server.stream(Session(client).id) as socket:
+        send(socket, "view", lean=lean)
+        command(socket, "play")
+        frames = [until(socket, "frame") for _ in range(12)]
+    for frame in frames:
+        then = Run().train(steps=round(25 * frame["measured_at"]))
+        assert frame["metrics"] == then.metrics().model_dump()
+        assert lean or (frame["measured_at"] == frame["at"] and {"tiles", "histogram"} <= frame.keys())
+
+
 def test_the_boundary_of_tiny_weights_is_where_z_is_zero(server, client):
     session = Session(client, {"layers": []})
     session.put("/weights", {"layers": [{"W": [[1e-6, 0]], "b": [0]}]})

@@ -162,6 +162,7 @@ class Framer:
         metrics = dict(zip(SCORES, run.scores(watched), strict=True))
         accuracies = [metrics[f"{name}_accuracy"] for name in ("train", "test", "validation")]
         figures: Figures = {
+            "measured_at": run.trainer.at,
             "metrics": metrics,
             "written": {"scores": _texts(percent, accuracies), "r_squared": []},
         }

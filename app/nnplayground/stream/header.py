@@ -55,6 +55,7 @@ class Written(TypedDict):
 
 
 class Figures(TypedDict):
+    measured_at: float  # the `at` of the frame that these are from
     written: Written
     metrics: Annotated[dict[str, float], WithJsonSchema(Metrics.model_json_schema())]
     learning_rate: NotRequired[float]  # of the next update

@@ -16,9 +16,9 @@ const RATE = 1 + SETS.length; // its column of the history
 function traces({ history, frame }, column, { name, color, dash }) {
   if (!frame) return [];
   const { train_loss, test_loss, validation_loss } = frame.metrics;
-  const now = [frame.at, train_loss, test_loss, validation_loss, frame.learning_rate ?? null];
+  const now = [frame.measured_at, train_loss, test_loss, validation_loss, frame.learning_rate ?? null];
   if (column > 1 && now[column] === null) return [];
-  const past = [...history.filter(([epoch]) => epoch < frame.at), now];
+  const past = [...history.filter(([epoch]) => epoch < frame.measured_at), now];
   const future = [now, ...history.filter(([epoch]) => epoch > frame.at)];
   return [past, ...(future.length > 1 ? [future] : [])].map((rows) => ({
     name,
