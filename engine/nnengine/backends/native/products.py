@@ -111,7 +111,7 @@ def _fits_together(count: int, Z: Matrix) -> bool:
 def _by_bands(W: Matrix, A: Matrix, b: Vector | None, C: Matrix | None, Z: Matrix, walk: Walk) -> None:
     """Six rows fill the registers; they go in pairs, so that fours fit what is left."""
     rows = len(Z)
-    sixes, fours = 0 if processor.FEW_REGISTERS else rows - rows % 12, rows - rows % 4
+    sixes, fours = rows - rows % 12, rows - rows % 4
     _band_by_band(W, A, b, C, Z, walk, (0, sixes, 6))
     _band_by_band(W, A, b, C, Z, walk, (sixes, fours, 4))
     _band_by_band(W, A, b, C, Z, walk, (fours, rows, 1))

@@ -8,9 +8,10 @@ import numba
 from llvmlite import binding as llvm
 from numba.core.codegen import CPUCodeLibrary
 
-from nnengine.backends import ENTRY_POINTS, native
+from nnengine.backends import ENTRY_POINTS, native, subroutine
 from nnengine.backends.native import processor
 from nnengine.backends.native.jit import KERNEL_OPTIONS
+from nnengine.backends.programs import RULES
 from nnengine.backends.wasm import FUSED, PLAIN
 from nnengine.backends.wasm.linker import linked
 from nnengine.backends.wasm.wrapper import wrapper
@@ -22,7 +23,10 @@ _FEATURES = "+simd128,+bulk-memory,+nontrapping-fptoint"
 def compiled(examples: Mapping[str, tuple[Any, ...]]) -> dict[str, bytes]:
     """Both libraries, by name, given an example of each entry point's arguments."""
     processor.BLAS = processor.MANY_REGISTERS = False
-    processor.FEW_REGISTERS, processor.STRIP = True, 32  # two registers, so small batches waste less
+    processor.STRIP = 32  # two registers, so small batches waste less
+    # A browser shares out its registers badly in one huge function, so each rule of a layer is called.
+    for rule in RULES:
+        subroutine(rule.function)
     # Numba's own passes would fix this machine's size of pointer in the code.
     CPUCodeLibrary._optimize_functions = CPUCodeLibrary._optimize_final_module = lambda *_: None
     llvm.initialize_all_targets()
@@ -60,6 +64,9 @@ def _entry_point(name: str, example: tuple[Any, ...], machine: Any) -> Any:
     for each in (*module.functions, *module.global_variables):
         if not each.is_declaration and each.name != exported:
             each.linkage = "internal"
+    for each in module.functions:
+        if not each.is_declaration and b"alwaysinline" not in b" ".join(each.attributes):
+            each.add_function_attribute("noinline")
     return module
 
 
