@@ -15,8 +15,12 @@ const bitmap = new Bitmap();
  */
 export function drawField(context, box, { score, winner }, { threshold, outline, gain }) {
   const n = score.shape[0];
-  const side = winner?.data ?? score.data.map((level) => Number(level > 0));
-  const margin = new Float32Array(score.data).map((level) => (SCORES[Math.abs(level)] + 1e-4) / gain);
+  const side = new Int8Array(winner?.data ?? score.data);
+  const margin = new Float32Array(n * n);
+  for (let k = 0; k < n * n; k++) {
+    margin[k] = (SCORES[Math.abs(score.data[k])] + 1e-4) / gain;
+    if (!winner) side[k] = Number(side[k] > 0);
+  }
   const size = n > 64 ? 320 : 160;
   const picture = bitmap.painted(size, size, (pixels) => paint(pixels, size, n, side, margin, threshold));
   context.drawImage(picture, box.x, box.y, box.width, box.height);
@@ -24,39 +28,45 @@ export function drawField(context, box, { score, winner }, { threshold, outline,
 }
 
 /**
- * Each pixel takes the side with the most weight among its four grid points.
+ * Each pixel takes the side with the most weight among its four grid points. A row goes cell by cell, since the
+ * corners of most cells agree.
  * @param {Uint32Array} pixels @param {number} size @param {number} n
- * @param {ArrayLike<number>} side @param {Float32Array} margin @param {boolean} threshold
+ * @param {Int8Array} side @param {Float32Array} margin @param {boolean} threshold
  */
 function paint(pixels, size, n, side, margin, threshold) {
-  const ramps = PALETTE.shapes.map((_, index) => ramp(index, PALETTE.strength));
+  /** @type {Uint32Array[]} */
+  const ramps = [];
   const step = (n - 1) / size;
   for (let row = 0; row < size; row++) {
     const y = (size - row - 0.5) * step;
     const up = y - Math.floor(y);
-    for (let column = 0; column < size; column++) {
-      const x = (column + 0.5) * step;
-      const right = x - Math.floor(x);
-      const a = Math.floor(y) * n + Math.floor(x);
-      const b = a + 1;
+    for (let cell = 0, column = 0; column < size; cell++) {
+      const a = Math.floor(y) * n + cell;
       const c = a + n;
-      const d = c + 1;
-      const wa = (1 - up) * (1 - right) * margin[a];
-      const wb = (1 - up) * right * margin[b];
-      const wc = up * (1 - right) * margin[c];
-      const wd = up * right * margin[d];
-      let best = side[a];
-      let lead = wa + wb + wc + wd;
-      if (side[b] !== best || side[c] !== best || side[d] !== best) {
-        const total = lead;
-        lead = -Infinity;
-        for (const k of [side[a], side[b], side[c], side[d]]) {
-          const own =
-            +(side[a] === k) * wa + +(side[b] === k) * wb + +(side[c] === k) * wc + +(side[d] === k) * wd;
-          if (2 * own - total > lead) [best, lead] = [k, 2 * own - total];
+      const agree = side[a] === side[a + 1] && side[a] === side[c] && side[a] === side[c + 1];
+      const ma = (1 - up) * margin[a];
+      const mb = (1 - up) * margin[a + 1];
+      const mc = up * margin[c];
+      const md = up * margin[c + 1];
+      for (let right; column < size && (right = (column + 0.5) * step - cell) < 1; column++) {
+        let best = side[a];
+        let lead = (1 - right) * (ma + mc) + right * (mb + md);
+        if (!agree) {
+          const total = lead;
+          lead = -Infinity;
+          for (let corner = 0; corner < 4; corner++) {
+            const k = side[(corner < 2 ? a : c) + (corner & 1)];
+            const own =
+              (1 - right) * (+(side[a] === k) * ma + +(side[c] === k) * mc) +
+              right * (+(side[a + 1] === k) * mb + +(side[c + 1] === k) * md);
+            if (2 * own - total <= lead) continue;
+            best = k;
+            lead = 2 * own - total;
+          }
         }
+        const shade = threshold ? 100 : SHADES[lead > 0 ? (lead * 64) | 0 : 0];
+        pixels[row * size + column] = (ramps[best] ??= ramp(best, PALETTE.strength))[shade];
       }
-      pixels[row * size + column] = ramps[best][threshold ? 100 : SHADES[Math.max(lead * 64, 0) | 0]];
     }
   }
 }
@@ -64,7 +74,7 @@ function paint(pixels, size, n, side, margin, threshold) {
 /**
  * Marching squares: in each cell, join the points on its edges at which the side changes.
  * @param {CanvasRenderingContext2D} context @param {Box} box @param {number} n
- * @param {ArrayLike<number>} side @param {Float32Array} margin
+ * @param {Int8Array} side @param {Float32Array} margin
  */
 function drawOutline(context, box, n, side, margin) {
   /** @param {number} from @param {number} to */
@@ -76,8 +86,8 @@ function drawOutline(context, box, n, side, margin) {
   }
   context.beginPath();
   for (let a = 0; a < n * (n - 1); a++) {
-    if (a % n === n - 1) continue;
     if (side[a] === side[a + 1] && side[a] === side[a + n] && side[a] === side[a + n + 1]) continue;
+    if (a % n === n - 1) continue;
     const ring = [a, a + 1, a + n + 1, a + n, a];
     const points = [0, 1, 2, 3]
       .filter((k) => side[ring[k]] !== side[ring[k + 1]])
