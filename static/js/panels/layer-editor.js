@@ -43,6 +43,7 @@ export function mountLayerEditor(store) {
     const { state, selection } = store;
     const layer = state?.network.layers[selection.layer];
     panel.hidden = !store.editing || !layer;
+    find("#board").classList.toggle("inspecting", !panel.hidden);
     if (!state || !layer) return;
     const settings = state.config.layers[selection.layer];
     say(

@@ -10,7 +10,7 @@ import { colour } from "../draw/palette.js";
 export function mountLoss(store) {
   const logarithmic = find("#log-loss", HTMLInputElement);
   const [train, test, validation] = ["train", "test", "validation"].map((set) => find(`#${set}-loss`));
-  const validationKey = find("#validation-key");
+  const [validationKey, board] = [find("#validation-key"), find("#board")];
   const chart = new Chart(find("[data-testid=loss-chart]"), () => {
     const { state, frame } = store;
     if (!state || !frame) return null;
@@ -39,6 +39,7 @@ export function mountLoss(store) {
     say(test, short(frame.metrics.test_loss));
     say(validation, short(frame.metrics.validation_loss));
     validationKey.toggleAttribute("hidden", frame.metrics.validation_loss === null);
+    board.classList.toggle("validating", !validationKey.hidden);
     redraw([
       state?.id,
       state?.moment,
