@@ -127,6 +127,7 @@ export class Connection {
     if (event.type === "scene") store.set({ scene: event });
     else if (event.type === "state") {
       this.#failures = 0;
+      this.#passOver(this.#arrived.splice(1)); // the frame that shows a change should not wait behind an older one
       store.set({ state: event, ...(store.connection !== "live" && { connection: "live" }) });
     } else if (asked) {
       this.#unanswered.delete(event.id);
@@ -149,11 +150,7 @@ export class Connection {
   #showNext() {
     const queue = this.#arrived;
     // A host that cannot wait for acknowledgements may send more than can be drawn. Only the newest are.
-    for (const frame of queue.splice(0, queue.length - 2)) {
-      this.#store.history = extended(this.#store.history, frame);
-      this.#publish(frame);
-      this.#transmit('{"type":"ack"}');
-    }
+    this.#passOver(queue.splice(0, queue.length - 2));
     this.#store.history = extended(this.#store.history, queue[0]);
     this.#publish(queue[0]);
     this.#store.soon(() => {
@@ -162,6 +159,15 @@ export class Connection {
       this.#transmit('{"type":"ack"}');
       if (queue.length) this.#showNext();
     });
+  }
+
+  /** Takes in frames without waiting for them to be drawn. @param {Frame[]} frames */
+  #passOver(frames) {
+    for (const frame of frames) {
+      this.#store.history = extended(this.#store.history, frame);
+      this.#publish(frame);
+      this.#transmit('{"type":"ack"}');
+    }
   }
 
   /** @param {Frame} frame */
