@@ -59,6 +59,8 @@ class Settings:
     train_seconds: float = 30.0
     idle_seconds: float = 600.0  # before a session leaves memory
     save_seconds: float = 4.0  # between saves while it trains
+    flat_out_share: float = 1 / 8  # of the time, that frames may take from training flat out
+    flat_out_resolution: int = 160  # of the page's boundary, at most, meanwhile
     unnamed_days: float = 30.0  # before an unnamed run that nobody opens is deleted
     deleted_days: float = 7.0  # for which a deleted run can be restored
 

@@ -19,8 +19,10 @@ from nnplayground.web.application import create_app
 
 T = TypeVar("T")
 
-# A tab can be closed at any moment, and a tablet has little memory.
-_SETTINGS = Settings(data_dir=Path(), save_seconds=1.0, memory=1000 * MB)
+# A tab can be closed at any moment, a tablet has little memory, and one slow thread both trains and makes frames.
+_SETTINGS = Settings(
+    data_dir=Path(), save_seconds=1.0, memory=1000 * MB, flat_out_share=1 / 16, flat_out_resolution=48
+)
 
 
 class BrowserWorkers:

@@ -8,7 +8,7 @@ from fastapi import WebSocket
 from nnengine import json_text
 from nnengine.runs import Run
 from nnplayground.sessions.session import Session
-from nnplayground.sessions.throttle import FULL, LAGGING, LEAN, Contents, Thinning
+from nnplayground.sessions.throttle import FULL, LAGGING, LEAN, Contents, Detail, Thinning
 from nnplayground.stream.events import scene_event, state_event
 from nnplayground.stream.frames import Framer, View
 
@@ -91,8 +91,8 @@ class Viewer:
     async def _send_frame(self) -> None:
         session, running = self.session, self.session.status == "running"
         throttle = session.services.throttle
-        most = FULL if not self._view.lean else LAGGING if self._lags else LEAN
-        contents = self._thinning.next(throttle.detail(running, most), self._now(), throttle.frame_seconds)
+        detail = throttle.detail(running, self._most())
+        contents = self._thinning.next(detail, self._now(), throttle.frame_seconds)
         if contents not in self._views:
             self._views[contents] = self._view.thinned(contents)
         self._framer.view = self._views[contents]
@@ -116,12 +116,20 @@ class Viewer:
         if not session.player.keeps_up:
             self._rested = max(self._rested, began + throttle.frame_seconds)
 
+    def _most(self) -> Detail:
+        if not self._view.lean:
+            return FULL
+        most, flat_out = LAGGING if self._lags else LEAN, self.session.player.pace.rate is None
+        return (
+            most._replace(resolution=self.session.services.settings.flat_out_resolution) if flat_out else most
+        )
+
     def _share_of_time(self) -> float:
         """The most that frames may take. It is all of it when neither training nor other people need the rest."""
-        player = self.session.player
+        player, settings = self.session.player, self.session.services.settings
         if player.pace.rate is None:  # flat out
-            return 1 / 8
-        return 1.0 if player.keeps_up and not self.session.services.settings.shared else 1 / 3
+            return settings.flat_out_share
+        return 1.0 if player.keeps_up and not settings.shared else 1 / 3
 
     def _scene(self, run: Run) -> dict[str, Any]:
         self._features = run.setup.features
