@@ -93,6 +93,7 @@ def learning(browser: Browser, address: str) -> Iterator[Page]:
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.add_init_script(VISITOR)
         page = context.new_page()
+        time.sleep(1.5)  # a new window spends a second on its own address bar, and a visitor's is open already
         page.goto(address, wait_until="commit")
         page.wait_for_function("() => window.times?.learning", polling=100, timeout=120_000)
         yield page
@@ -141,7 +142,7 @@ def slowed(times: int) -> Iterator[None]:
 
 def start(browser: Browser, host: Host) -> None:
     visits = []
-    for _ in range(3):
+    for _ in range(7):
         host.sent.clear()
         with learning(browser, host.url) as page:
             visits.append(page.evaluate("times"))
@@ -181,7 +182,7 @@ def training(browser: Browser, host: Host) -> None:
         rates = []
         with settled(browser, f"{host.url}#{fragment(config).removeprefix('#')}") as page:
             page.get_by_label("Speed").press("End")
-            for _ in range(3):  # the two take turns
+            for _ in range(5):  # the two take turns
                 time.sleep(0.5)
                 rates.append(page.evaluate(EPOCH_RATE, 2))
                 button(page, "Pause").click()
@@ -203,7 +204,7 @@ def frames(browser: Browser, host: Host) -> None:
         with slowed(4):
             row(
                 "The same, with the page and its worker slowed 4 times",
-                f"{page.evaluate(FRAME_RATE, 5):.1f}",
+                f"{page.evaluate(FRAME_RATE, 10):.1f}",
                 "30",
             )
 

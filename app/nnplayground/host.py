@@ -9,11 +9,13 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from math import inf
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from nnengine.sweeps import Outcome, Task
 from nnplayground.settings import Settings
 from nnplayground.storage.runs import Store
+
+if TYPE_CHECKING:
+    from nnengine.sweeps import Outcome, Task
 
 T = TypeVar("T")
 
@@ -75,7 +77,7 @@ class Clock:
 
 class Cluster(Protocol):
     async def __call__(
-        self, tasks: Iterator[Task], report: Callable[[Outcome], None], cancelled: asyncio.Event
+        self, tasks: Iterator["Task"], report: Callable[["Outcome"], None], cancelled: asyncio.Event
     ) -> None:
         """Run trials on other machines, and report each as it ends."""
 

@@ -24,8 +24,8 @@ from tests import chromium
 
 NAMES = {"Run": Run, "exported": exported}
 WORKER = """
-import { startPython } from "./python.js";
-const python = startPython();
+import { settle, startPython } from "./python.js";
+const python = startPython().then((py) => (settle(py), py));
 onmessage = ({ data, ports }) =>
   python.then((py) => py.runPython(data)).then(
     (result) => ports[0].postMessage({ result }),
@@ -187,8 +187,8 @@ def test_the_notices_cover_every_package(folder):
 
 
 def test_the_digits_come_only_when_they_are_chosen_and_have_their_credit(in_browser, folder):
-    for first in ("standard.bin", "packages.bin"):
-        assert b"digits.csv" not in gzip.decompress((folder / first).read_bytes()).partition(b"\n")[0]
+    for first in folder.glob("*.bin"):
+        assert b"digits.csv" not in gzip.decompress(first.read_bytes()).partition(b"\n")[0]
     trained = "from nnengine import Run; Run(data={'name': 'digits'}).train(100).metrics().test_accuracy"
     assert in_browser(trained) > 0.96
     assert "E. Alpaydin" in (folder / "LICENSES.txt").read_text("utf-8")

@@ -20,7 +20,7 @@ async function start({ python, lessons, home }) {
   const report = (/** @type {string} */ problem) => postMessage({ type: "storage", problem });
   const database = new Database(new Shelves(`nnplayground ${home}`, report));
   let asking = Promise.resolve();
-  const { forgetImported, startPython } = await import(python);
+  const { settle, startPython } = await import(python);
   const [pyodide, library] = await Promise.all([
     startPython((/** @type {number} */ loaded, /** @type {number} */ total) =>
       postMessage({ type: "progress", loaded, total }),
@@ -45,11 +45,9 @@ async function start({ python, lessons, home }) {
       );
   }
 
-  pyodide.runPython("import gc; gc.disable()"); // importing makes many objects and no garbage
   const host = pyodide.pyimport("nnplayground.site.host").BrowserHost();
   host.attach(post, database.recall.bind(database), library);
-  pyodide.runPython("gc.freeze(); gc.enable()");
-  forgetImported(pyodide);
+  settle(pyodide);
   const [receive, turn] = [host.receive, host.turn];
   // A timer of 0 ms can take 4. A message to oneself comes at once, and yet lets the page's messages in first.
   const soon = new MessageChannel();

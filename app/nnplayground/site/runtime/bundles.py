@@ -16,6 +16,14 @@ _MODULE = re.compile(r"(?:site-packages/)?(.+?)(?:/__init__\.pyc?|\.pyc|\.[^/]*\
 _APPLICATION = re.compile(
     r"site-packages/(nnengine/(?!backends/(native|wasm)/.*pyc)|nnplayground/(?!(cli|server|site/runtime)/))"
 )
+# Each is imported while the next is on its way; see python.js. Packages that are not named here go in "web".
+_BUNDLES = {
+    "standard": "standard",
+    "numpy": "numpy",
+    "nnengine": "own",
+    "nnplayground": "own",
+    "latex2mathml": "own",
+}
 _DIGITS = "site-packages/nnengine/registries/handwriting/"  # they wait until they are chosen
 
 
@@ -34,21 +42,22 @@ def _module(path: str) -> str | None:
 
 
 def bundled(files: Files, imported: Collection[str]) -> Files:
-    """Two bundles of what the first training needs; and for the rest, one for each package."""
+    """Four bundles of what the first training needs; and for the rest, one for each package."""
     packages = {_package(path) for path in files if _module(path) in imported}
     bundles: dict[str, Files] = defaultdict(dict)
-    homes = {}  # by module, the later bundle that holds it
+    homes: dict[str, tuple[str, str]] = {}  # by module, its bundle and its file
     for path, data in files.items():
         module, package = _module(path), _package(path)
         # An import can be made to wait for a download, and the opening of a data file cannot.
         needed = module in imported if module else package in packages or ".dist-info/" in path
         if needed or (_APPLICATION.match(path) and package != "digits"):
-            bundles["standard" if package == "standard" else "packages"][path] = data
+            bundle = _BUNDLES.get(package, "web")
         else:
-            bundles[f"later/{package}"][path] = data
-            if module:
-                homes[module] = package
-    bundles["packages"]["later.json"] = json.dumps(homes).encode()
+            bundle = f"later/{package}"
+        bundles[bundle][path] = data
+        if module:
+            homes.setdefault(module, (bundle, path))  # a module's compiled form sorts before its bytecode
+    bundles["standard"]["modules.json"] = json.dumps(homes).encode()
     return {f"{name}.bin": _packed(part) for name, part in bundles.items()}
 
 

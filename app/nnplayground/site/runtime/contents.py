@@ -22,10 +22,19 @@ _UNUSED = re.compile(
     | \.dist-info/(?!METADATA|entry_points)
     | ^numpy/(f2py|testing|distutils|_pyinstaller|random/_examples|_core/(include|lib)/)
     | ^onnx/(?!onnx_ml_pb2)  # the rest needs ml_dtypes, which has no build for browsers
-    | ^pydantic/mypy | ^fastapi/\.agents/
+    | ^pydantic/(mypy|v1/) | ^fastapi/\.agents/
     """,
     re.VERBOSE,
 )
+# Two packages of which only a part is there, and two modules that only add docstrings.
+_EMPTIED = (
+    "onnx/__init__",
+    "google/__init__",
+    "numpy/_core/_add_newdocs",
+    "numpy/_core/_add_newdocs_scalars",
+)
+
+_OPENAPI = "site-packages/fastapi/openapi/models.py"
 
 
 def third_party() -> Files:
@@ -38,7 +47,14 @@ def third_party() -> Files:
             }
     for name in filter(lambda name: name.endswith("/METADATA"), files):
         files[name] = re.split(rb"\r?\n\r?\n", files[name])[0]  # without the package's README
-    return files | {f"site-packages/{package}/__init__.py": b"" for package in ("onnx", "google")}
+    files[_OPENAPI] = _built_when_used(files[_OPENAPI])
+    return files | {f"site-packages/{module}.py": b"" for module in _EMPTIED}
+
+
+def _built_when_used(models: bytes) -> bytes:
+    """FastAPI builds its models of OpenAPI as it is imported, and the site has no use for them."""
+    deferred = models.replace(b'{"extra": "allow"}', b'{"extra": "allow", "defer_build": True}')
+    return re.sub(rb"(?m)^\w+\.model_rebuild\(\)$", b"", deferred)
 
 
 def own() -> Files:

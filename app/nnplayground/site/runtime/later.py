@@ -1,4 +1,4 @@
-"""Runs in the browser: an import of a module that is not there yet downloads its bundle."""
+"""Runs in the browser: it finds modules by a list, and downloads the bundle of one that is not there yet."""
 
 import json
 import sys
@@ -6,31 +6,39 @@ import zlib
 from collections.abc import Callable, Sequence
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourcelessFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from typing import Any
 
 
-class _Downloader:
-    def __init__(
-        self, homes: dict[str, str], fetch: Callable[[str], Any], unpack: Callable[[Any], None]
-    ) -> None:
-        self.homes, self.fetch, self.unpack = homes, fetch, unpack
+class _Finder:
+    """Python's own finder would look through folders, which is slow here."""
+
+    def __init__(self, library: str, fetch: Callable[[str], Any], unpack: Callable[[Any], None]) -> None:
+        self.library, self.fetch, self.unpack = library, fetch, unpack
+        self.homes: dict[str, tuple[str, str]] = json.loads(Path(library, "modules.json").read_bytes())
+        self.absent = {bundle for bundle, _ in self.homes.values() if bundle.startswith("later/")}
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if not (bundle := self.homes.get(name)):
+        if name not in self.homes:
             return None
+        bundle, file = self.homes[name]
+        if bundle in self.absent:
+            self._download(bundle)
+        return spec_from_file_location(name, f"{self.library}/{file}")
+
+    def _download(self, bundle: str) -> None:
         if (packed := self.fetch(bundle)) is None:
             # Not an ImportError, which libraries take to mean that they must do without.
             raise ConnectionError("Part of the playground could not be downloaded. Check the connection.")
         self.unpack(import_module("pyodide.ffi").to_js(zlib.decompress(packed.to_bytes(), wbits=31)))
-        self.homes = {module: home for module, home in self.homes.items() if home != bundle}
+        self.absent.remove(bundle)
         invalidate_caches()
-        return PathFinder.find_spec(name, path)
 
 
 def install(library: str, fetch: Callable[[str], Any], unpack: Callable[[Any], None]) -> None:
-    homes = json.loads(Path(library, "later.json").read_bytes())
-    sys.meta_path.insert(0, _Downloader(homes, fetch, unpack))
+    """It comes after Python's built-in and frozen modules, as files do."""
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder(library, fetch, unpack))
 
 
 def imported_files() -> list[str]:

@@ -22,7 +22,7 @@ WHEELS = {
         "annotated-types==0.9.0",
         "anyio==4.17.0",
         "charset-normalizer==3.5.3",
-        "fastapi==0.170.9",
+        "fastapi==0.170.12",
         "idna==3.22",
         "jinja2==3.1.6",
         "latex2mathml==3.81.1",

@@ -14,23 +14,30 @@ export async function startPython(onProgress = () => {}) {
   const [bindings, interpreter, standard] = await Promise.all(
     ["bindings.bin", "interpreter.bin", "standard.bin"].map(download),
   );
-  const script = await bindings.blob();
-  // The packages arrive while the interpreter starts.
-  const [packages, pyodide] = await Promise.all([
-    download("packages.bin").then(bytesOf),
-    boot(script, interpreter, bytesOf(standard)),
-  ]);
-  unpack(pyodide.FS, packages);
-  pyodide.registerJsModule("gifenc", { ...gifenc });
-  pyodide.pyimport("importlib").invalidate_caches();
-  pyodide.pyimport("nnplayground_later").install(facts.library, fetchNow, (bundle) => {
-    unpack(pyodide.FS, bundle);
+  // From here on, each bundle has the line to itself while Python works on the one before.
+  let web;
+  const pyodide = await boot(await bindings.blob(), interpreter, async (FS) => {
+    unpack(FS, await bytesOf(standard));
+    web = download("web.bin");
   });
+  const add = (bundle) => unpack(pyodide.FS, bundle);
+  pyodide.runPython("import gc; gc.disable()"); // importing makes many objects and no garbage
+  pyodide.registerJsModule("gifenc", { ...gifenc });
+  add(await web.then(bytesOf));
+  const numpy = await download("numpy.bin");
+  pyodide.pyimport("importlib").invalidate_caches();
+  pyodide.pyimport("nnplayground_later").install(facts.library, fetchNow, add);
+  pyodide.pyimport("fastapi");
+  add(await bytesOf(numpy));
+  const own = await download("own.bin");
+  pyodide.pyimport("numpy.random");
+  add(await bytesOf(own));
   return pyodide;
 }
 
-/** Files here are in memory, and a module's is never read again once it has been imported. */
-export function forgetImported({ FS, pyimport }) {
+/** Ends the start. Files here are in memory, and a module's is never read again once it has been imported. */
+export function settle({ FS, pyimport, runPython }) {
+  runPython("gc.freeze(); gc.enable()");
   for (const path of pyimport("nnplayground_later").imported_files()) {
     const { contents } = FS.lookupPath(path).node;
     FS.unlink(path);
@@ -41,7 +48,7 @@ export function forgetImported({ FS, pyimport }) {
 /** Python makes so little garbage for JavaScript that the collector could wait for minutes. */
 const release = (bytes) => bytes.buffer.transfer?.(0);
 
-async function boot(bindings, interpreter, standard) {
+async function boot(bindings, interpreter, fsInit) {
   const script = await import(URL.createObjectURL(bindings));
   // Pyodide fetches these two by name. The standard library comes in a bundle instead, as bytecode.
   const answers = {
@@ -56,7 +63,7 @@ async function boot(bindings, interpreter, standard) {
     lockFileContents: facts.lock,
     env: { PYTHONPATH: facts.library, NNENGINE_BACKEND: "wasm", PYDANTIC_DISABLE_PLUGINS: "1" },
     createPyodideModule: script.default,
-    fsInit: async (FS) => unpack(FS, await standard),
+    fsInit,
   }).finally(() => (globalThis.fetch = fetchFromHost));
 }
 
@@ -78,7 +85,7 @@ const bytesOf = async (response) => new Uint8Array(await response.arrayBuffer())
 /** An import statement cannot await, and a worker may block. Returns undefined if the download fails. */
 function fetchNow(name) {
   const request = new XMLHttpRequest();
-  request.open("GET", address(`later/${name}.bin`), false);
+  request.open("GET", address(`${name}.bin`), false);
   request.responseType = "arraybuffer";
   try {
     request.send();

@@ -79,6 +79,8 @@ def _multiply(W: Matrix, A: Matrix, b: Vector | None, Z: Matrix, examples: int, 
         gemv(W, a, z)
         for i in range(rows):
             Z[i, strip_at(Z, 0)] = z[i] + _bias(b, i)
+    elif rows == 1 and inner >= 32 and Z.shape[1] >= 4 * lanes_of(Z):
+        _band_by_band(W, A, b, None, Z, fourfold_strips, (0, 1, 1))  # a lone sum would wait for each addition
     elif _suits_blas(rows, inner, examples):
         for i in range(rows):
             for e in strips(Z):
