@@ -93,7 +93,8 @@ def learning(browser: Browser, address: str) -> Iterator[Page]:
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.add_init_script(VISITOR)
         page = context.new_page()
-        time.sleep(1.5)  # a new window spends a second on its own address bar, and a visitor's is open already
+        # A new window spends a second building its own address bar. A visitor's is open already.
+        time.sleep(1.5)
         page.goto(address, wait_until="commit")
         page.wait_for_function("() => window.times?.learning", polling=100, timeout=120_000)
         yield page

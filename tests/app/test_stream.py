@@ -7,7 +7,7 @@ from websockets.exceptions import ConnectionClosed
 from nnengine import Run
 from tests.app.watching import command, send, until
 from tests.engine.flat import flat
-from tests.server import Session, eventually
+from tests.server import Server, Session, eventually
 
 
 def test_play_and_acknowledge_is_enough_and_watching_changes_no_bit(server, client):
@@ -58,6 +58,19 @@ def test_a_frame_says_when_its_metrics_were_measured(server, client, lean):
         then = Run().train(steps=round(25 * frame["measured_at"]))
         assert frame["metrics"] == then.metrics().model_dump()
         assert lean or (frame["measured_at"] == frame["at"] and {"tiles", "histogram"} <= frame.keys())
+
+
+@pytest.mark.parametrize(("lean", "rate", "side"), [(True, None, 48), (True, 30, 64), (False, None, 64)])
+def test_a_host_can_coarsen_lean_frames_while_training_is_flat_out(tmp_path, lean, rate, side):
+    with (
+        Server(tmp_path, flat_out_resolution=48) as server,
+        server.client() as client,
+        server.stream(Session(client).id) as socket,
+    ):
+        send(socket, "view", lean=lean)
+        command(socket, "pace", pace={"rate": rate})
+        command(socket, "play")
+        assert [until(socket, "frame") for _ in range(4)][-1]["score"].shape == (side, side)
 
 
 def test_the_boundary_of_tiny_weights_is_where_z_is_zero(server, client):

@@ -42,8 +42,9 @@ def test_the_first_screen_is_there_before_python_and_what_is_pressed_is_kept(sit
     expect(banner(page)).to_be_hidden()
 
 
-def test_a_failed_download_is_explained_and_can_be_tried_again(site, visit):
-    site.failing.append("interpreter")
+@pytest.mark.parametrize("file", ["interpreter.bin", "web.bin", "own.bin"])
+def test_a_failed_download_is_explained_and_can_be_tried_again(site, visit, file):
+    site.failing.append(file)
     page = visit(at=site.url, ready=None, allow=["503"])
     expect(banner(page)).to_contain_text("could not be downloaded")
     site.failing.clear()

@@ -179,6 +179,10 @@ def test_a_package_is_downloaded_by_its_first_import_and_a_failure_can_be_tried_
     assert in_browser("import yaml; yaml.safe_load('a: 3')['a']") == 3
 
 
+def test_a_module_that_has_a_compiled_form_is_imported_in_that_form(in_browser):
+    assert in_browser("import charset_normalizer.md; charset_normalizer.md.__file__").endswith(".so")
+
+
 def test_the_notices_cover_every_package(folder):
     notices = (folder / "LICENSES.txt").read_text("utf-8").lower().replace("_", "-")
     for pin in (pin for pins in packages.WHEELS.values() for pin in pins):

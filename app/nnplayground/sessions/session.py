@@ -164,7 +164,7 @@ class Session:
         self.touch()
 
     def _progress(self) -> object:
-        return self.run.trainer.clock.step, self.run.halt
+        return self.run.step, self.run.halt
 
     async def _end_slice(self, before: object) -> None:
         renamed, timeline, naming = False, self.run.timeline, self._naming

@@ -96,7 +96,7 @@ class Framer:
         view, layers, trainer = self.view, run.setup.layout, run.trainer
         if measure or not self._figures:
             self._figures = self._measure(run, running)
-        clock = {"epoch": trainer.clock.epoch, "step": trainer.clock.step, "at": trainer.at}
+        clock = {"epoch": run.epoch, "step": run.step, "at": trainer.at}
         known = {"units": self._units, "history_from": self._history_sent}
         header = cast(FrameHeader, clock | self._figures | known)
         arrays = dict(self._wrong)

@@ -2,7 +2,7 @@
 import { download } from "../core/client.js";
 import { find, findAll, say } from "../draw/dom.js";
 
-const DOWNLOADING = 0.7; // of the bar; starting Python is the rest
+const DOWNLOADING = 0.85; // of the bar; the rest is for what Python does after the last download
 const STORAGE = {
   refused:
     "This browser does not let the playground store anything, so your work lasts only until you leave this page.",
