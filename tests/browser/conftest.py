@@ -16,6 +16,10 @@ PATIENCE = 120_000 if ON_SITE else 30_000  # ms; on the site, each new page star
 expect.set_options(timeout=PATIENCE)
 
 
+def on_this_host(address):
+    return on_the_site(address) if ON_SITE else address
+
+
 def pytest_collection_modifyitems(config, items):
     """A test that names its host has run once already."""
 
@@ -68,7 +72,7 @@ def visit(browser, pages, request):
         """With `beside`, a page, it is another tab of the same visitor."""
         home = at or (host or request.getfixturevalue("server")).url
         if host:
-            address, allow = on_the_site(address), [*allow, "Service Worker registration blocked"]
+            allow = [*allow, "Service Worker registration blocked"]
             options["service_workers"] = "block"  # keeping a copy for use offline would only take time
         if not beside:
             contexts.append(browser.new_context(viewport={"width": size[0], "height": size[1]}, **options))
@@ -85,7 +89,7 @@ def visit(browser, pages, request):
         page.on("request", lambda r: r.url.startswith(("data:", "blob:", home)) or note(f"Outside: {r.url}"))
         if before:
             before(page)
-        page.goto(f"{home}/{address}")
+        page.goto(f"{home}/{on_this_host(address)}")
         if ready:
             page.wait_for_selector(ready, timeout=120_000)
         return page

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from nnplayground.lessons import load_lessons
+from tests.browser.conftest import on_this_host
 from tests.browser.driving import button, every_view, open_run
 from tests.plotted import blobs, two_targets
 
@@ -63,7 +64,7 @@ def test_many_inputs_classes_and_targets_fit(page, client):
 def test_every_part_of_every_lesson_fits(visit):
     page, found = visit(ready=None), []
     for id, lesson in LESSONS.items():
-        page.evaluate("(id) => location.assign(`lessons?lesson=${id}`)", id)
+        page.evaluate("(address) => location.assign(address)", on_this_host(f"lessons?lesson={id}"))
         page.wait_for_selector(f'main.live[data-slot="lesson.{id}"]')
         for n in range(len(lesson.steps)):
             if n:
