@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from threading import Lock
 from time import perf_counter, process_time
@@ -24,6 +24,8 @@ POSTED, CLAIMED, DONE, OFFSET, CLOSED = range(0, sharing.BOARD, 8)
 
 _busy: dict["Helpers", int] = {}  # threads at work
 _counting = Lock()
+# BLAS keeps to one thread, with helpers or without. Its own would get in their way, and would change the last bits.
+_blas_limit = ExitStack()
 _LONGEST_REST = 64  # slices
 
 
@@ -39,6 +41,8 @@ class Helpers:
         """For one slice of training, on the cores that nothing else is using. It gives their number."""
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         with _counting:
+            if not _busy:
+                _blas_limit.enter_context(_blas().limit(limits=1))
             idle = min(cores - sum(_busy.values()), sharing.threads.get() or cores)
             count = 0 if self._resting else max(min(self._most, idle - 1), 0)
             _busy[self], self._resting = count + 1, max(self._resting - 1, 0)
@@ -48,12 +52,14 @@ class Helpers:
         finally:
             with _counting:
                 del _busy[self]
+                if not _busy:
+                    _blas_limit.close()
 
     @contextmanager
     def _running(self, count: int, help_out: Callable[[int], object]) -> Iterator[None]:
         self._board[:] = 0
         began, used = perf_counter(), process_time()
-        with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
+        with ThreadPoolExecutor(count) as pool:
             try:
                 for n in range(count):
                     pool.submit(help_out, n)
@@ -68,7 +74,6 @@ class Helpers:
 
 @cache
 def _blas() -> Any:
-    """Its own threads would only get in the helpers' way."""
     return ThreadpoolController()
 
 
