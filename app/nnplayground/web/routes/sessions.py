@@ -1,13 +1,15 @@
-"""Making, reading and deleting a session."""
+"""Making, reading and deleting a session, and opening it at one of its moments."""
 
 from typing import Annotated
 
 from fastapi import Body, Query
 
 from nnengine.config import Config
+from nnengine.results import Branch
 from nnengine.runs import Run
+from nnplayground.sessions import commands
 from nnplayground.sessions.state import Purpose, State
-from nnplayground.web.routes.dependencies import Id, TheHub, TheSession, TheVisitor, api_router
+from nnplayground.web.routes.dependencies import Id, Tell, TheHub, TheSession, TheVisitor, api_router
 
 router = api_router("Sessions", "/sessions")
 
@@ -48,3 +50,15 @@ async def delete(id: Id, hub: TheHub, visitor: TheVisitor) -> None:
 async def restore(id: Id, hub: TheHub, visitor: TheVisitor) -> State:
     """Bring back a deleted session, whole."""
     return await (await hub.restore(id, visitor.id)).state()
+
+
+@router.post("/{id}/go")
+async def go(tell: Tell, destination: commands.Destination) -> State:
+    """Go to a moment on any branch, by its id."""
+    return await tell(commands.Go(moment=destination.moment))
+
+
+@router.get("/{id}/branches")
+async def branches(session: TheSession) -> list[Branch]:
+    """Every line of work that was left, the latest first."""
+    return await session.read(Run.branches)

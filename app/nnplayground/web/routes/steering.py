@@ -1,4 +1,4 @@
-"""Changing a session, training it, and moving along its timeline."""
+"""Commands to a session over REST. The page sends most of these through its stream instead."""
 
 from typing import Annotated, Any
 
@@ -6,11 +6,9 @@ from fastapi import Body, Query
 
 from nnengine.edits import Edit, Weights
 from nnengine.requests import Length, Point
-from nnengine.results import Branch
-from nnengine.runs import Run
 from nnplayground.sessions import commands
 from nnplayground.sessions.state import State
-from nnplayground.web.routes.dependencies import Tell, TheSession, api_router
+from nnplayground.web.routes.dependencies import Tell, api_router
 
 router = api_router("Sessions", "/sessions")
 
@@ -82,18 +80,6 @@ async def reset(tell: Tell, restart: commands.Restart | None = None, gesture: Ge
 async def rewind(tell: Tell, to: Annotated[Point, Body(examples=[{"epoch": 10}])]) -> State:
     """Go to any moment of the timeline. If the run then trains or is edited, what came later becomes a branch."""
     return await tell(commands.Rewind(to=to))
-
-
-@router.post("/{id}/go")
-async def go(tell: Tell, destination: commands.Destination) -> State:
-    """Go to a moment on any branch, by its id."""
-    return await tell(commands.Go(moment=destination.moment))
-
-
-@router.get("/{id}/branches")
-async def branches(session: TheSession) -> list[Branch]:
-    """Every line of work that was left, the latest first."""
-    return await session.read(Run.branches)
 
 
 @router.post("/{id}/undo")
