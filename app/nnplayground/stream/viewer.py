@@ -119,10 +119,10 @@ class Viewer:
     def _most(self) -> Detail:
         if not self._view.lean:
             return FULL
-        most, flat_out = LAGGING if self._lags else LEAN, self.session.player.pace.rate is None
-        return (
-            most._replace(resolution=self.session.services.settings.flat_out_resolution) if flat_out else most
-        )
+        most = LAGGING if self._lags else LEAN
+        if self.session.player.pace.rate is None:  # flat out
+            return most._replace(resolution=self.session.services.settings.flat_out_resolution)
+        return most
 
     def _share_of_time(self) -> float:
         """The most that frames may take. It is all of it when neither training nor other people need the rest."""

@@ -12,9 +12,8 @@ from io import BytesIO
 _CUSTOM, _IMPORTS, _CODE, _DATA, _DATA_COUNT = 0, 2, 10, 11, 12
 _FUNCTION, _TABLE, _MEMORY, _GLOBAL = range(4)
 _GLOBAL_GET, _END, _NOP, _LOAD_VECTOR = b"\x23", b"\x0b", b"\x01", b"\xfd\0\4"
-_VECTOR = re.compile(
-    rb"\xfd\x0c(?!\0{8})((.{8})\2)", re.DOTALL
-)  # v128.const, with equal halves that are not 0
+# v128.const, with equal halves that are not 0
+_VECTOR = re.compile(rb"\xfd\x0c(?!\0{8})((.{8})\2)", re.DOTALL)
 _ALIGNMENT = 6  # as a power of two: a whole strip
 
 
