@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from nnplayground.site.runtime import bundles, contents, packages
 from nnplayground.site.runtime.cache import cached
 from nnplayground.site.runtime.contents import Files
+from nnplayground.site.runtime.interpreter import interpreter
 from nnplayground.site.runtime.licences import notices
 from nnplayground.site.runtime.packages import BuildError
 
@@ -42,7 +43,7 @@ def write_runtime(folder: Path, rehearsal: str = _TRAIN) -> RuntimeFiles:
 
 
 def _build(folder: Path, own: Files, rehearsal: str) -> None:
-    shutil.copytree(_interpreter(), folder, dirs_exist_ok=True)
+    shutil.copytree(interpreter(), folder, dirs_exist_ok=True)
     with TemporaryDirectory() as scratch:
         library = Path(scratch)
         shutil.copytree(_libraries(), library, dirs_exist_ok=True)
@@ -67,16 +68,6 @@ def _kernels(own: Files) -> Path:
 
     engine = [data for name, data in own.items() if name.startswith("site-packages/nnengine/")]
     return cached("kernels", [(_HERE / "kernels.py").read_bytes(), *engine], fill)
-
-
-def _interpreter() -> Path:
-    def fill(folder: Path) -> None:
-        source = packages.pyodide()
-        shutil.copy(source / "pyodide.mjs", folder / "pyodide.js")  # not every host knows what .mjs is
-        for name, packed in ("pyodide.asm.wasm", "interpreter.bin"), ("pyodide.asm.mjs", "bindings.bin"):
-            (folder / packed).write_bytes(bundles.compressed((source / name).read_bytes()))
-
-    return cached("interpreter", [packages.PYODIDE.encode(), Path(__file__).read_bytes()], fill)
 
 
 def _libraries() -> Path:

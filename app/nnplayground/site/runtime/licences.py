@@ -12,6 +12,7 @@ _PYODIDE = f"""\
 Pyodide is subject to the terms of the Mozilla Public License, version 2.0: https://mozilla.org/MPL/2.0/
 Its source, and the list of the libraries built into it with their licences, are at
 https://github.com/pyodide/pyodide/tree/{packages.PYODIDE}
+Its calls through pointers were rearranged after it was compiled, by nnplayground/site/runtime/interpreter.py.
 
 It includes Python {packages.PYTHON}. Copyright (c) 2001 Python Software Foundation; All Rights Reserved.
 Python's licence, and those of the software that it incorporates: https://docs.python.org/{packages.PYTHON}/license.html
