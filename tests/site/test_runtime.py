@@ -146,6 +146,21 @@ def test_a_kernel_never_reads_an_array_as_what_it_is_not(in_browser, values):
         in_browser(f"supplied('levels')({values}, 1.0, 1.0)")
 
 
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ("(" * 200, "column 200, a bracket has no partner"),
+        ("(" * 99 + "z+" + ")" * 99, "a value is missing"),
+        ("(" * 98 + "z z" + ")" * 98, "a value is missing"),
+        ("-" * 199 + "z", "nested more than 40 deep"),
+    ],
+    ids=["open", "unfinished", "no operator", "signs"],
+)
+def test_the_deepest_formula_is_refused_without_overflowing_the_browsers_stack(in_browser, formula, cause):
+    with pytest.raises(Error, match=cause):
+        in_browser(f"Run(layers=[{{'units': 2, 'activation': {formula!r}}}])")
+
+
 def _exports(in_browser, format):
     code = f"exported(Run().train(60), {format!r})"
     return base64.b64decode(in_browser(f"base64.b64encode({code}).decode()")), eval(code, dict(NAMES))

@@ -31,7 +31,7 @@ def fields_in(text: str, first_line: int) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         raise Refused(f"line {line} is not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise Refused(f"it is not valid YAML: {error}") from None
     if not isinstance(fields, dict | None):
         raise Refused("its YAML must be a list of fields, each as name: value")

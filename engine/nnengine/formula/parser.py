@@ -65,12 +65,27 @@ def parse(text: str, variables: Sequence[str]) -> Node:
                 raise mistake(first.end_col_offset or 0, "a comma is out of place; decimals take a point")
         raise mistake(node.col_offset, "only numbers, + - * / ^ and the listed functions are allowed")
 
+    # Python's parser would go so deep into open brackets that it overflows a browser's stack.
+    if (lonely := _lonely_bracket(source)) is not None:
+        raise mistake(lonely, "a bracket has no partner")
     try:
         return read(ast.parse(source, mode="eval").body, 0)
     except SyntaxError as error:
-        unmatched = source.count("(") != source.count(")")
-        reason = "a bracket has no partner" if unmatched else "an operator or a value is missing"
-        raise mistake(error.offset - 1 if error.offset else len(source), reason) from None
+        offset = error.offset - 1 if error.offset else len(source)
+        raise mistake(offset, "an operator or a value is missing") from None
+
+
+def _lonely_bracket(source: str) -> int | None:
+    """The place of the first that closes nothing, or else of the last that is left open."""
+    opened = []
+    for bracket in re.finditer(r"[()]", source):
+        if bracket[0] == "(":
+            opened.append(bracket.start())
+        elif opened:
+            opened.pop()
+        else:
+            return bracket.start()
+    return opened[-1] if opened else None
 
 
 def _as_python(text: str) -> tuple[str, list[int]]:

@@ -1,6 +1,5 @@
 """An ONNX file of a feedforward network: matrix products in a chain, with steps on each unit between them."""
 
-import json
 from collections import Counter
 from dataclasses import replace
 from math import prod
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nnengine import limits
+from nnengine import json_text, limits
 from nnengine.data.dataset import Scaling
 from nnengine.errors import Refused
 from nnengine.io.models.network import Network, long_skip, unsupported
@@ -257,7 +256,7 @@ class _Reader:
     def _read_names(self) -> None:
         found = self.found
         if self.model.producer_name == "nnplayground":
-            about = {each.key: json.loads(each.value) for each in self.model.metadata_props}
+            about = {each.key: json_text.loads(each.value) for each in self.model.metadata_props}
             found.input_names, found.classes = about["inputs"], list(about["classes"])
             found.task = "classification" if found.classes else "regression"
             found.target_name = about["target"]
