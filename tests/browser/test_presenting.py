@@ -155,6 +155,8 @@ def test_nor_do_the_most_classes_or_the_editor_of_a_wide_unit(visit, client):
 def test_healths_pages_show_each_layer_once_and_then_the_charts(visit):
     page = visit(f"#v=1&present=1&tab=health&panels=network,tab&{DEEP}", size=PROJECTOR)
     turner, seen = page.locator("#tabs .page-turner"), []
+    expect(page.locator("#vitals tbody th")).to_have_count(17)
+    expect(turner).to_be_visible()  # until then it says "Page 1 of 1"
     expect(turner).to_contain_text("Page 1 of")
     for _ in range(int(turner.inner_text().split()[-1])):
         seen += page.locator("#vitals tbody th:visible").all_inner_texts()
