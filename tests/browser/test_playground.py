@@ -37,6 +37,14 @@ def test_play_shows_the_circle_being_learned(page):
     assert train["y"][20] == pytest.approx(Run().train(20).metrics().train_loss, rel=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("length", "tick"), [({"steps": 15}, "0.2"), ({"epochs": 2500}, "2,000"), ({"epochs": 21_000}, "20k")]
+)
+def test_the_loss_chart_counts_epochs_as_people_do(page, client, length, tick):
+    session_of(page, client).post("/train", **length)
+    expect(page.locator("[data-testid=loss-chart] .xtick").get_by_text(tick, exact=True)).to_be_visible()
+
+
 def test_everything_is_in_view_without_scrolling(page):
     for part in (
         "#data",

@@ -58,6 +58,15 @@ export function axis(title, more = {}) {
   };
 }
 
+/** From 0 to the last epoch. Long runs count in thousands, as 50k. @param {number} last @param {object} [more] */
+export const epochAxis = (last, more = {}) =>
+  axis("epoch", {
+    range: [0, last],
+    tickformat: last < 10_000 ? ",~r" : "~s",
+    hoverformat: ",.6~r",
+    ...more,
+  });
+
 /** @param {number} wait */
 function schedule(wait) {
   clearTimeout(timer);

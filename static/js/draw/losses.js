@@ -1,6 +1,6 @@
 /** Loss curves, and the learning rate under them, as chart traces. */
 /** @import { Store } from "../core/store.js" */
-import { axis } from "./chart.js";
+import { axis, epochAxis } from "./chart.js";
 
 const SETS = [
   { set: "train", dash: "solid" },
@@ -65,7 +65,7 @@ export function lossAxes(lastEpoch, logarithmic) {
     ? { type: "log", tickformat: ".1~g", nticks: 5 }
     : { type: "linear", rangemode: "tozero" };
   return {
-    xaxis: axis("epoch", { range: [0, lastEpoch || 10], hoverformat: ",.6~r" }),
+    xaxis: epochAxis(lastEpoch || 10),
     yaxis: axis("loss", scale),
   };
 }

@@ -1,7 +1,7 @@
 /** What the run is doing, in a sentence, and each layer's signs of life, now and over time. */
 /** @import { LayerHealth, RunHealth } from "../core/types.js" */
 /** @import { Store } from "../core/store.js" */
-import { axis, Chart } from "../draw/chart.js";
+import { axis, Chart, epochAxis } from "../draw/chart.js";
 import { find, keyed, make, say, whenChanged } from "../draw/dom.js";
 import { capitalised, layerTitle, percent, sampled, short } from "../draw/format.js";
 import { classColour, colour } from "../draw/palette.js";
@@ -213,10 +213,9 @@ function figure({ past, layers }, { clientWidth: width, clientHeight: height }) 
   };
   const data = panels.flatMap(({ sign, title, scale }, panel) => {
     const n = panel ? panel + 1 : "";
-    layout[`xaxis${n}`] = axis(titled ? "epoch" : "", {
-      range: [0, past.epoch.at(-1) || 1],
+    layout[`xaxis${n}`] = epochAxis(past.epoch.at(-1) || 1, {
       nticks: 3,
-      tickformat: ",~r",
+      ...(!titled && { title: { text: "" } }),
     });
     const lines = past[sign].map(shown);
     layout[`yaxis${n}`] = axis("", { ...scale, ...(sign === "gradient" && decades(lines.flat())) });
