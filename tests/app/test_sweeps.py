@@ -109,6 +109,11 @@ def test_the_command_prints_a_table_and_writes_the_same_csv(tmp_path):
     assert [float(row["test_loss"]) for row in written] == [row["test_loss"] for row in local.rows()]
 
 
+def test_the_command_names_a_config_that_it_cannot_read(tmp_path):
+    (path := tmp_path / "deep.json").write_text("[" * 5000)
+    assert command("--config", path).stderr.startswith(f"{path} is not JSON: ")
+
+
 def test_the_command_names_a_mistake():
     done = command("--vary", "width")
     assert (done.returncode, done.stderr) == (1, "--vary width: give each setting once, as NAME=VALUE.\n")

@@ -50,6 +50,13 @@ def test_a_regression_reports_its_fit_and_new_rows_are_read_like_the_table(tmp_p
     assert (tmp_path / "out.csv").read_text("utf-8-sig").startswith("этаж,b,цена,predicted цена")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_config_is_read_as_editors_and_shells_save_it(encoding, tmp_path):
+    (tmp_path / "mine.json").write_text('{"layers": [{"units": 7}]}', encoding)
+    assert invoked("birds.csv --config mine.json --epochs 1 --export run.json").exit_code == 0
+    assert [layer.units for layer in nnengine.load("run.json").config.layers] == [7]
+
+
 def test_a_table_to_predict_is_checked_before_training(tmp_path):
     (tmp_path / "new.csv").write_text("a,b\n1,2\n")
     output = invoked("birds.csv --predict new.csv out.csv").output

@@ -7,11 +7,12 @@ import sys
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
+from nnengine import json_text
 from nnplayground.errors import CannotStart
 from nnplayground.settings import Settings
 
@@ -87,6 +88,19 @@ def start(
         serve(settings, range(8000, 8020) if port is None else [port], browser and not url)
     except CannotStart as reason:
         raise SystemExit(str(reason)) from None
+
+
+def config_in(path: Path | None) -> dict[str, Any]:
+    try:
+        fields = json_text.loads(json_text.decoded(path.read_bytes())) if path else {}
+    except ValueError as mistake:
+        raise SystemExit(f"{path} is not JSON: {mistake}.") from None
+    sections = ("data", "init", "training", "stop")
+    if not (isinstance(fields, dict) and all(isinstance(fields.get(name, {}), dict) for name in sections)):
+        raise SystemExit(
+            f"{path} must hold a config: an object, in which data, init, training and stop are objects."
+        )
+    return fields
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,5 @@
 """`nnplayground sweep`: an experiment from the terminal."""
 
-import json
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +8,8 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
+
+from nnplayground.cli import config_in
 
 if TYPE_CHECKING:
     from nnengine.sweeps import Experiment
@@ -41,7 +42,7 @@ def sweep(
 
     try:
         experiment = Experiment(
-            json.loads(config.read_bytes()) if config else None,
+            config_in(config) if config else None,
             fixed={name: text_value(text) for name, text in _pairs("--set", fixed).items()},
             vary=_pairs("--vary", vary),
             seeds=seeds,
@@ -58,8 +59,6 @@ def sweep(
             print(note)
         if csv:
             csv.write_text(experiment.csv(), encoding="utf-8", newline="")
-    except (json.JSONDecodeError, UnicodeDecodeError) as mistake:
-        raise SystemExit(f"{config} is not JSON in UTF-8: {mistake}.") from None
     except (Refused, OSError) as mistake:
         raise SystemExit(str(mistake)) from None
     if not finished:

@@ -8,8 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
-from nnengine import json_text
-from nnplayground.cli import printable
+from nnplayground.cli import config_in, printable
 
 if TYPE_CHECKING:
     from nnengine.runs import Run
@@ -92,7 +91,7 @@ def train(
         _check_paths([table, config, predict and predict[0]], [path for _, path in files] + answers)
         layout = {"separator": separator, "header": header, "sheet": sheet, "encoding": encoding}
         read = read_table(table, **layout, decimal=decimal, spellings=spellings, na=na, dates=dates)
-        fields = _config_in(config)
+        fields = config_in(config)
         columns = {
             "table": read,
             "inputs": _columns_named(input, read),
@@ -160,19 +159,6 @@ def _check_paths(read: list[Path | None], written: list[Path]) -> None:
         if path.is_dir() or not path.parent.is_dir():
             raise SystemExit(f"{path} cannot be written: it must name a file in a folder that exists.")
         taken.append(path.resolve())
-
-
-def _config_in(path: Path | None) -> dict[str, Any]:
-    try:
-        fields = json_text.loads(path.read_bytes()) if path else {}
-    except ValueError as mistake:
-        raise SystemExit(f"{path} is not JSON in UTF-8: {mistake}.") from None
-    sections = ("data", "init", "training", "stop")
-    if not (isinstance(fields, dict) and all(isinstance(fields.get(name, {}), dict) for name in sections)):
-        raise SystemExit(
-            f"{path} must hold a config: an object, in which data, init, training and stop are objects."
-        )
-    return fields
 
 
 def _over(fields: dict[str, Any], section: str, **given: Any) -> dict[str, Any]:

@@ -53,7 +53,7 @@ def read_homework(path: Path) -> Homework:
     except OSError as error:
         raise Refused(f"It cannot be read: {error.strerror}.") from None
     try:
-        document = json_text.loads(content.decode("utf-8-sig"))
+        document = json_text.loads(json_text.decoded(content))
     except ValueError:
         ours = FORMAT.encode() in content[:200]
         raise Refused("It is damaged." if ours else "It is not a file that Hand in saved.") from None

@@ -1,6 +1,5 @@
 """The run file: a run and its branches, as JSON, for anyone to open."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -174,8 +173,7 @@ def _entries_in(keys: list[str], archive: Archive) -> list[Entry]:
 
 def _document(text: bytes | str) -> dict[str, Any]:
     try:
-        # An editor may have saved it with a byte order mark, or as UTF-16.
-        text = text.decode(json.detect_encoding(text)) if isinstance(text, bytes) else text
+        text = json_text.decoded(text) if isinstance(text, bytes) else text
         document = json_text.loads(text.removeprefix("\ufeff"))
     except UnicodeError:
         raise Refused("This is not a run file: it is not JSON, nor any kind of text.") from None

@@ -1,6 +1,5 @@
 """What routes are given, and how they answer."""
 
-import json
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Annotated, Any
 
@@ -33,7 +32,7 @@ class _QuickRequest(Request):
         """It is parsed on the event loop, where the standard library would take five times as long."""
         body = await self.body()
         try:
-            return from_json(body.decode(json.detect_encoding(body)))
+            return from_json(json_text.decoded(body))
         except ValueError as error:
             raise HTTPException(422, f"The body is not JSON: {error}") from None
 
