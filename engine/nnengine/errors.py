@@ -1,6 +1,7 @@
 """Refusals: each names the field, the value and the way out."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import islice
@@ -77,6 +78,12 @@ def choices(word: str, known: Iterable[str]) -> str:
 def listed(names: Iterable[str]) -> str:
     first = list(islice(names, 25))
     return ", ".join(first[:24]) + (" and more" if len(first) > 24 else "")
+
+
+def figure(value: float, digits: int = 6) -> str:
+    """A number for a sentence: 250 and 4.6e−6, where Python would write 2.5e+02 and 4.6e-06."""
+    rounded = float(f"{value:.{digits}g}")
+    return re.sub(r"(?<=e[+-])0", "", f"{rounded:g}").replace("-", "−")
 
 
 def shown(value: Any) -> str:

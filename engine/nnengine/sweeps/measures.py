@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, WithJsonSchema
 
 from nnengine.backends import Vector
-from nnengine.errors import choices
+from nnengine.errors import choices, figure
 from nnengine.results import finite
 from nnengine.runs.reading import Reading
 from nnengine.views.forward_values import affordable
@@ -58,12 +58,8 @@ class Measure:
         if value < 0:
             return f"−{self.written(-value)}"
         if value == round(value) or 1000 <= abs(value) < 1e6:
-            return f"{value:,.0f}" if abs(value) < 1e9 else f"{value:.2g}"
-        return (
-            f"{value:.3g}"
-            if 1e-4 <= abs(value) < 1000
-            else f"{value:.1e}".replace("e-0", "e-").replace("-", "−")
-        )
+            return f"{value:,.0f}" if abs(value) < 1e9 else figure(value, 2)
+        return figure(value, 3 if 1e-4 <= value < 1000 else 2)
 
 
 def _metric(name: str) -> Rule:

@@ -11,7 +11,7 @@ from nnengine.backends import Matrix, Vector
 from nnengine.config import Whole
 from nnengine.data.dataset import Scaling
 from nnengine.data.features import RBF
-from nnengine.errors import validated
+from nnengine.errors import figure, validated
 from nnengine.model.kind import Kind, Layer
 from nnengine.model.layers import KINDS
 from nnengine.results import Result
@@ -279,7 +279,10 @@ def _of_the_bends(setup: Setup, gap: float) -> str:
     )
     if any(layer.rows_per_unit > 1 for layer in setup.layout):
         without += ", and with only the first piece of each maxout unit,"
-    return f"{without} the network would be just z = Wx + b. Its own z differs from that by up to {gap:.3g}."
+    return (
+        f"{without} the network would be just z = Wx + b. "
+        f"Its own z differs from that by up to {figure(gap, 3)}."
+    )
 
 
 def _has_linear_features(setup: Setup) -> bool:

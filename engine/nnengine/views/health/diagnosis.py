@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from nnengine.errors import figure
 from nnengine.views.health import network_causes, training_causes
 from nnengine.views.health.symptoms import GOOD, Observations
 from nnengine.views.health.verdict import Verdict
@@ -46,15 +47,17 @@ def diagnosis(observed: Observations) -> Verdict:
         return found
     if progress.level <= SOLVED and loss <= GOOD * progress.guess:
         return Verdict(
-            name="converged", sentence=f"It has converged: the training loss is down to {loss:.2g}."
+            name="converged", sentence=f"It has converged: the training loss is down to {figure(loss, 2)}."
         )
     if not progress.is_early and (progress.is_falling or progress.has_broken_through):
-        return Verdict(name="learning", sentence=f"The loss is still falling, and has reached {loss:.3g}.")
+        return Verdict(
+            name="learning", sentence=f"The loss is still falling, and has reached {figure(loss, 3)}."
+        )
     if progress.is_early or (is_high and not network_causes.has_had_time(observed)):
         return Verdict(
             name="learning",
-            sentence=f"It is under way, at a loss of {loss:.3g}; it is too early to say more.",
+            sentence=f"It is under way, at a loss of {figure(loss, 3)}; it is too early to say more.",
         )
     return Verdict(
-        name="converged", sentence=f"It has converged: the loss has levelled off, at about {loss:.3g}."
+        name="converged", sentence=f"It has converged: the loss has levelled off, at about {figure(loss, 3)}."
     )

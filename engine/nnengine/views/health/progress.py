@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnengine.backends import Matrix
+from nnengine.errors import figure
 from nnengine.registries.heads import head_at
 from nnengine.runs.curves import COLUMNS, EPOCH, STEP
 from nnengine.runs.run import Run
@@ -58,9 +59,8 @@ class Progress:
     @property
     def in_words(self) -> str:
         """For a loss that is too high, to begin a sentence that says why."""
-        return (
-            f"The loss {'falls only slowly, and is at' if self.is_falling else 'stays near'} {self.loss:.3g}"
-        )
+        verb = "falls only slowly, and is at" if self.is_falling else "stays near"
+        return f"The loss {verb} {figure(self.loss, 3)}"
 
     @property
     def is_early(self) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nnengine.config import Config, Init
+from nnengine.errors import figure
 from nnengine.registries.activations import ACTIVATIONS
 from nnengine.results import Result
 from nnengine.runs.run import Run
@@ -56,8 +57,8 @@ def _starts_as_usual(config: Config) -> bool:
 def new_rate(rate: float, restart: bool = False) -> Remedy:
     config = {"training": {"learning_rate": rate}}
     if restart:
-        return _afresh(f"learning rate {rate:g}", **config)
-    return Remedy(label=f"Set the learning rate to {rate:g}", config=config, restart=False)
+        return _afresh(f"learning rate {figure(rate)}", **config)
+    return Remedy(label=f"Set the learning rate to {figure(rate)}", config=config, restart=False)
 
 
 def lower_rate(config: Config, restart: bool) -> Remedy:
@@ -91,7 +92,7 @@ def no_penalty(config: Config) -> Remedy:
 
 def more_penalty(config: Config) -> Remedy:
     l2 = _round(max(0.01, 5 * config.training.l2))
-    return _afresh(f"L2 at {l2:g}", training={"l2": l2})
+    return _afresh(f"L2 at {figure(l2)}", training={"l2": l2})
 
 
 def no_dropout(config: Config, restart: bool) -> Remedy:

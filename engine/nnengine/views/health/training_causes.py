@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nnengine.errors import figure
 from nnengine.registries.optimizers import OPTIMIZERS
 from nnengine.registries.schedules import SCHEDULES
 from nnengine.training.advice import safer_rate, why_diverged
@@ -53,7 +54,7 @@ def overfitting(observed: Observations) -> Verdict | None:
     return Verdict(
         name="overfitting",
         sentence=f"Since about epoch {epoch:,.0f} the training loss has fallen, but the "
-        f"{observed.progress.held_out} loss has risen from {best:.2g} to {now:.2g}.",
+        f"{observed.progress.held_out} loss has risen from {figure(best, 2)} to {figure(now, 2)}.",
         cause="overfitting",
         remedy=remedies.more_penalty(observed.run.config),
     )
@@ -86,8 +87,8 @@ def low_rate(observed: Observations) -> Verdict | None:
         return _scheduled_low(observed)
     return Verdict(
         name="learning" if rate else "stalled",
-        sentence=f"At a learning rate of {rate:g} the steps are tiny, so the loss moves only "
-        f"slowly; it is at {progress.loss:.3g}."
+        sentence=f"At a learning rate of {figure(rate)} the steps are tiny, so the loss moves only "
+        f"slowly; it is at {figure(progress.loss, 3)}."
         if rate
         else "The learning rate is 0, so nothing changes.",
         cause="low_rate",
@@ -100,13 +101,13 @@ def _scheduled_low(observed: Observations) -> Verdict | None:
     run, progress = observed.run, observed.progress
     training, clock = run.config.training, run.trainer.clock
     if SCHEDULES[training.schedule].warms_up and clock.epoch - clock.schedule_epoch < training.warmup_epochs:
-        sentence = f"The learning rate is still warming up, and is at {run.learning_rate:.2g}."
+        sentence = f"The learning rate is still warming up, and is at {figure(run.learning_rate, 2)}."
         return Verdict(name="learning", sentence=sentence)
     if progress.is_brisk or symptoms.pattern_in_the_errors(run) < PATTERN:
         return None
     return Verdict(
         name="stalled",
-        sentence=f"{progress.in_words}: the schedule has cut the learning rate to {run.learning_rate:.2g}, "
+        sentence=f"{progress.in_words}: the schedule has cut the learning rate to {figure(run.learning_rate, 2)}, "
         "with a pattern still left to learn.",
         cause="low_rate",
         remedy=remedies.constant_rate(),
@@ -123,8 +124,8 @@ def clipped(observed: Observations) -> Verdict | None:
         return None
     return Verdict(
         name="stalled",
-        sentence=f"{progress.in_words}: clipping cuts a gradient of length {length:.2g} down to "
-        f"{training.clip_norm:g}, so the steps are tiny.",
+        sentence=f"{progress.in_words}: clipping cuts a gradient of length {figure(length, 2)} down to "
+        f"{figure(training.clip_norm)}, so the steps are tiny.",
         cause="low_rate",
         remedy=remedies.no_clipping(),
     )
@@ -161,7 +162,7 @@ def _too_few_units_left(observed: Observations, restart: bool) -> Verdict | None
         if layer.dropout >= 0.3 and (left := layer.units * (1 - layer.dropout)) < 3:
             return Verdict(
                 name="stalled",
-                sentence=f"Dropout leaves layer {l + 1} only {left:.2g} of its {layer.units} "
+                sentence=f"Dropout leaves layer {l + 1} only {figure(left, 2)} of its {layer.units} "
                 "units on average, too few to learn with.",
                 cause="dropout",
                 remedy=remedies.no_dropout(config, restart),
