@@ -52,9 +52,9 @@ export function mount(store, view) {
     at = Math.max(0, Math.min(n, stages.length - 1));
     const chips = findAll("button", HTMLElement, strip);
     for (const [k, chip] of chips.entries()) chip.ariaCurrent = k === at ? "step" : null;
-    strip.scrollLeft = chips[at].offsetLeft - strip.offsetLeft - strip.clientWidth / 2;
     back.disabled = at === 0;
-    say(next, at === stages.length - 1 ? "Again" : "Next");
+    say(next, at === stages.length - 1 ? "Again" : "Next"); // first, because it changes the strip's width
+    strip.scrollLeft = chips[at].offsetLeft - strip.offsetLeft - strip.clientWidth / 2;
   }
 
   /** @param {number} n */
