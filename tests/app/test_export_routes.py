@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -5,11 +6,25 @@ import sys
 
 import psutil
 import pytest
+from PIL import Image
 
 from tests.exported import HOSTILE, module_of
 from tests.server import Session, ok
 
 DIRECT = os.environ | {"no_proxy": "*"}
+
+
+def test_an_animation_is_the_same_after_the_run_has_left_memory(own_server):
+    server = own_server()
+    with server.client() as client:
+        session = Session(client)
+        session.train(100)
+        before = client.get(f"{session.path}/export/gif").content
+    assert Image.open(io.BytesIO(before)).n_frames > 10
+    server.stop()
+    server.start()
+    with server.client() as client:
+        assert client.get(f"{session.path}/export/gif").content == before
 
 
 def test_each_format_downloads_and_leaves_the_session_as_it_was(client):

@@ -23,7 +23,12 @@ _PICTURES = {"png": png, "gif": gif}
 
 
 async def _made(name: str, session: Session, make: Callable[[Run], bytes]) -> Response:
-    run = await session.read(Run.fork)
+    def forked(run: Run) -> Run:
+        if name == "gif":
+            run.past()  # brings its frames into memory; a fork leaves out those that are only in the store
+        return run.fork()
+
+    run = await session.read(forked)
     content = await session.services.workers.run(lambda: make(run), asker=session.quota)
     return _download(content, FORMATS[name].file_name, FORMATS[name].media_type)
 
