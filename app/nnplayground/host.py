@@ -96,3 +96,4 @@ class Host:
     clock: Clock = field(default_factory=Clock)
     cluster: Cluster | None = None
     prepare: Callable[[asyncio.Event], Awaitable[None]] = _ready_at_once  # sets the event once it can train
+    build: str | None = None  # a host that ends with its page names its code, and its store then keeps trials

@@ -108,7 +108,7 @@ def test_it_starts_from_the_playgrounds_set_up(visit):
 
 @pytest.mark.parametrize("size", [(1440, 900), (390, 844)])
 def test_an_oversized_one_is_refused_and_a_long_one_can_be_cancelled(visit, size):
-    page = visit("experiments", size=size, allow=["422"])
+    page = visit("experiments", size=size, allow=["422", "404"])
     page.get_by_label("Seeds", exact=True).fill("900")
     button(page, RUN).click()
     expect(page.locator("#refusal")).to_contain_text("5,400 trials; the limit is 2,000")
@@ -118,6 +118,9 @@ def test_an_oversized_one_is_refused_and_a_long_one_can_be_cancelled(visit, size
     page.wait_for_selector(".trial:enabled")
     button(page, "Cancel").click()
     expect(page.locator("#headway-text")).to_contain_text("of 600 runs · cancelled")
+    page.reload()
+    page.wait_for_selector("[data-status=cancelled]", timeout=120_000)
+    expect(page.locator(".trial:enabled").first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
 
 

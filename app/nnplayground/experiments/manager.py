@@ -11,7 +11,8 @@ from typing import Literal, TypeVar
 from nnengine.errors import Refused
 from nnengine.sweeps import WORK, Findings, Outcome, Plan, Sweep, Task, Trial
 from nnplayground.errors import NotFound, TooMany
-from nnplayground.host import Cluster
+from nnplayground.experiments.keeping import KeptTrials
+from nnplayground.host import Host
 from nnplayground.sessions.hub import Hub
 from nnplayground.settings import MB
 
@@ -30,8 +31,8 @@ log = logging.getLogger("nnplayground")
 
 
 class Job:
-    def __init__(self, plan: Plan, quota: str, holder: str | None) -> None:
-        self.id, self.plan, self.quota = token_hex(16), plan, quota
+    def __init__(self, plan: Plan, quota: str, holder: str | None, kept: KeptTrials | None) -> None:
+        self.id, self.plan, self.quota, self.kept = token_hex(16), plan, quota, kept
         self.holder = holder  # on a shared server, the only visitor whom it answers
         self.outcomes: list[Outcome] = []  # in the order in which they ended
         self.status: Status = "running"
@@ -50,8 +51,8 @@ class Job:
 
 
 class Sweeps:
-    def __init__(self, hub: Hub, cluster: Cluster | None) -> None:
-        self.hub, self.workers, self.cluster = hub, hub.services.workers, cluster
+    def __init__(self, hub: Hub, host: Host) -> None:
+        self.hub, self.workers, self.cluster, self.build = hub, host.workers, host.cluster, host.build
         self.jobs: dict[str, Job] = {}
         # All experiments together queue one slice for each core, so a live session never waits for more.
         self._turns = asyncio.Semaphore(self.workers.lanes)
@@ -64,8 +65,11 @@ class Sweeps:
         plan = await self.workers.run(
             lambda: Plan(sweep, WORK if self.cluster else LOCAL_WORK, MEMORY_EACH), asker=holder
         )
+        job = Job(
+            plan, quota, holder, KeptTrials(self.hub.services, self.build, sweep) if self.build else None
+        )
+        job.outcomes += await job.kept.load() if job.kept else []
         self._check_room(quota, plan.size)
-        job = Job(plan, quota, holder)
         self.jobs[job.id] = job
         self._forget_the_oldest()
         task = asyncio.create_task(self._run(job))
@@ -91,7 +95,8 @@ class Sweeps:
         await asyncio.gather(*self._tasks)
 
     async def _run(self, job: Job) -> None:
-        tasks = map(job.plan.task, range(job.plan.total))
+        ended = {outcome.number for outcome in job.outcomes}
+        tasks = (job.plan.task(number) for number in range(job.plan.total) if number not in ended)
         try:
             if self.cluster:
                 await self.cluster(tasks, job.outcomes.append, job.ended)
@@ -102,6 +107,8 @@ class Sweeps:
         except Exception as error:
             log.warning("An experiment failed: %r", error)
             job.end("failed", str(error) if isinstance(error, Refused) else f"A trial failed: {error!r}.")
+        if job.kept:
+            await job.kept.save(job.outcomes)
         job.end("finished")
 
     async def _lane(self, job: Job, tasks: Iterator[Task]) -> None:
@@ -112,6 +119,8 @@ class Sweeps:
             outcome = await self._in_turn(job, trial.outcome)
             if job.status == "running":
                 job.outcomes.append(outcome)
+            if job.kept:
+                await job.kept.save_if_due(job.outcomes)
 
     async def _in_turn(self, job: Job, work: Callable[[], T]) -> T:
         """In a class, a visitor's experiments and sessions together get one slice in each round."""

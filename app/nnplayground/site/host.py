@@ -50,13 +50,14 @@ class BrowserWorkers:
 
 
 class BrowserHost:
-    def __init__(self) -> None:
+    def __init__(self, build: str | None = None) -> None:
         self._loop = TurnLoop()
         self.turn, self.close = self._loop.turn, self._loop.close
         self._questions: dict[int, asyncio.Future[str]] = {}
         self._numbers = count()
         store = BrowserStore(self._ask_database, self._part)
-        self.app = create_app(Host(_SETTINGS, store, BrowserWorkers(self._loop, store)), subjects=FIRST)
+        host = Host(_SETTINGS, store, BrowserWorkers(self._loop, store), build=build)
+        self.app = create_app(host, subjects=FIRST)
 
     def attach(self, post: Post, recall: Callable[[str, str], Any], lessons: bytes | str) -> None:
         """Start the application.

@@ -102,7 +102,7 @@ class BrowserStore:
         return bool(self._ask("erase", things=[(id, kind)]))
 
     def expire(self, unnamed_days: float, deleted_days: float, in_use: Collection[str]) -> None:
-        days = {"session": unnamed_days, "deleted": deleted_days, "upload": 1}
+        days = {"session": unnamed_days, "deleted": deleted_days, "upload": 1, "trials": 1}
         old = [
             (record.id, record.kind)
             for record in (Record(**fields) for fields in self._ask("records"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from secrets import token_hex
 from typing import Any, Literal, Protocol
 
-Kind = Literal["session", "deleted", "snapshot", "upload"]
+Kind = Literal["session", "deleted", "snapshot", "upload", "trials"]
 
 
 @dataclass

@@ -27,11 +27,12 @@ const design = new DesignForm();
 const findings = new Findings(store, openInThePlayground);
 const [form, refusal] = [find("#design"), find("#refusal")];
 
-/** @param {string} [id] */
-async function run(id) {
+/** @param {string} [id] @param {boolean} [cancelled] */
+async function run(id, cancelled) {
   const [sweep, address] = [design.sweep(), design.address()];
   findings.onStart = (id) => history.replaceState({ id, config: sweep.config }, "", `#${address}`);
   await findings.start(sweep, design.measure, id);
+  if (cancelled) find("#cancel").click();
   if (matchMedia("(max-width: 860px)").matches) find("#findings").scrollIntoView();
 }
 
@@ -40,9 +41,9 @@ async function followAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
   if (!fields.has("v")) return;
   if (fields.get("v") !== VERSION) throw new Error(`This release reads addresses of version ${VERSION}.`);
-  const { id, config } = history.state ?? {};
+  const { id, config, cancelled } = history.state ?? {};
   design.restore(fields, config ?? (await configAt(fields.get("from") ?? "")));
-  if (id) await run(id);
+  if (id) await run(id, cancelled);
 }
 
 /** @param {string} address One of the playground's. */
@@ -60,6 +61,9 @@ form.onsubmit = (event) => {
   say(refusal, "");
   run().catch(refuse);
 };
+find("#cancel").addEventListener("click", () =>
+  history.replaceState({ ...history.state, cancelled: true }, ""),
+);
 addEventListener("hashchange", () => location.reload());
 
 const session = forTheTab.get("playground");

@@ -45,7 +45,7 @@ async function start({ python, lessons, home }) {
       );
   }
 
-  const host = pyodide.pyimport("nnplayground.site.host").BrowserHost();
+  const host = pyodide.pyimport("nnplayground.site.host").BrowserHost(python);
   host.attach(post, database.recall.bind(database), library);
   settle(pyodide);
   const [receive, turn] = [host.receive, host.turn];

@@ -31,7 +31,7 @@ _EXAMPLE = {"config": {"data": {"name": "xor"}}, "vary": {"width": [2, 4, 8]}, "
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.sweeps = Sweeps(app.state.hub, app.state.host.cluster)
+    app.state.sweeps = Sweeps(app.state.hub, app.state.host)
     yield
     await app.state.sweeps.close()
 
