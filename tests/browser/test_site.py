@@ -20,6 +20,11 @@ def banner(page):
     return page.locator("#site-banner")
 
 
+def posted(page, address, body):
+    ask = "async (given) => (await import('./static/js/core/client.js')).call('POST', ...given)"
+    return page.evaluate(ask, [address, body])
+
+
 def test_the_first_screen_is_there_before_python_and_what_is_pressed_is_kept(site, visit):
     site.line_open.clear()
     page = visit(at=site.url, ready="main.begun")
@@ -45,11 +50,71 @@ def test_the_first_screen_is_there_before_python_and_what_is_pressed_is_kept(sit
 @pytest.mark.parametrize("file", ["interpreter.bin", "web.bin", "own.bin"])
 def test_a_failed_download_is_explained_and_can_be_tried_again(site, visit, file):
     site.failing.append(file)
-    page = visit(at=site.url, ready=None, allow=["503"])
+    page = visit(at=site.url, ready="main.begun", allow=["503"])
+    button(page, "Add unit to layer 1").click()
+    button(page, "Play").click()
     expect(banner(page)).to_contain_text("could not be downloaded")
     site.failing.clear()
     button(page, "Try again").click()
     page.wait_for_selector("main.live", timeout=120_000)
+    eventually(lambda: epoch(page) > 3)
+    assert [layer["units"] for layer in run_in(page).get()["config"]["layers"]] == [5, 2]
+    expect(banner(page)).to_be_hidden()
+
+
+def test_trying_again_finds_the_version_that_replaced_this_one(built_site, visit, tmp_path):
+    folder = shutil.copytree(built_site, tmp_path / "site")
+    with StaticHost(folder) as host:
+        host.failing.append("own.bin")
+        page = visit(at=host.url, ready=None, allow=["503", "404"])
+        expect(banner(page)).to_contain_text("could not be downloaded")
+        host.failing.clear()
+        [old] = folder.glob("python-*")
+        old.rename(folder / "python-newer")
+        index = folder / "index.html"
+        index.write_bytes(index.read_bytes().replace(old.name.encode(), b"python-newer"))
+        button(page, "Try again").click()
+        page.wait_for_selector("main.live", timeout=120_000)
+        page.close()  # before its host goes, since it may still be downloading
+
+
+def test_play_after_compare_while_it_loads_trains_the_copy_and_not_the_run(site, visit):
+    site.line_open.clear()
+    page = visit(at=site.url, ready="main.begun")
+    button(page, "Compare").click()
+    button(page, "Play").click()
+    site.line_open.set()
+    page.wait_for_selector(".pane", timeout=120_000)
+    eventually(lambda: epoch(page) > 20)
+    assert run_in(page).get()["status"] == "paused"
+
+
+def test_a_lessons_parts_can_be_read_while_it_loads(site, visit):
+    site.line_open.clear()
+    page = visit("lesson-xor.html", at=site.url, ready="#lesson .stop[aria-current]")
+    button(page, "Next part").click()
+    expect(page.locator(".lesson-step").nth(1)).to_be_visible()
+    site.line_open.set()
+    page.wait_for_selector("main.live", timeout=120_000)
+    page.wait_for_url("**#part=2")
+
+
+def test_an_experiments_trials_outlast_the_page(site, visit):
+    page = visit("experiments.html", at=site.url, allow=["404"])
+    page.get_by_label("Seeds", exact=True).fill("2")
+    page.get_by_label("Epochs", exact=True).fill("300")
+    button(page, "Run the experiment").click()
+    page.wait_for_selector("[data-status=finished]")
+    captions = page.locator(".trial .score").all_inner_texts()
+    sweep = {"vary": {"width": [2, 3]}, "seeds": 2, "epochs": 20}
+    first = posted(page, "sweeps?wait=30", sweep)
+
+    page.reload()
+    page.wait_for_selector("[data-status=finished]", timeout=120_000)
+    assert page.locator(".trial .score").all_inner_texts() == captions
+    # With no wait, the answer comes before any trial has been trained.
+    assert posted(page, "sweeps", sweep)["trials"] == first["trials"] != []
+    assert posted(page, "sweeps", sweep | {"epochs": 21})["trials"] == []
 
 
 @pytest.mark.parametrize(
@@ -127,3 +192,4 @@ def test_it_works_offline_and_a_new_version_keeps_the_work_and_mixes_no_files(bu
         assert run_in(page).weights() == weights
         page.goto(f"{host.url}/lesson-ours.html")
         page.wait_for_selector("main.live", timeout=120_000)
+        page.close()  # before its host goes, since it may still be downloading

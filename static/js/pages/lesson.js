@@ -29,6 +29,8 @@ const showMe = find("#show-me");
 let step = partInAddress() ?? Math.min(progress.kept.at, keys.length - 1);
 store.set({ presenting: viewIn(location.hash).presenting });
 panel.show(step);
+for (const [n, stop] of panel.stops.entries()) stop.onclick = () => goTo(n);
+find("#next-step").onclick = () => goTo(step + 1);
 mountHandIn(lesson, progress);
 addEventListener("storage", () => panel.show(step));
 
@@ -94,7 +96,9 @@ async function show(staging) {
 
 /** @param {number} wanted */
 function goTo(wanted) {
-  if (stage && wanted !== step) show(stage.open((step = wanted))).catch(store.complain);
+  if (!stage)
+    panel.show((step = wanted)); // the text can be read while the engine loads
+  else if (wanted !== step) show(stage.open((step = wanted))).catch(store.complain);
   find("h3", HTMLElement, panel.articles[step]).focus({ preventScroll: true });
   toTheTop();
 }
@@ -111,8 +115,6 @@ async function begin() {
   stage.onCheck = onCheck;
   panel.onAnswer = () => stage.checkSoon();
 
-  for (const [n, stop] of panel.stops.entries()) stop.onclick = () => goTo(n);
-  find("#next-step").onclick = () => goTo(step + 1);
   find("#again").onclick = () => {
     progress.note(step, { guess: undefined, again: true });
     toTheTop();

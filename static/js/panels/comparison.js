@@ -153,6 +153,10 @@ export function mountComparison(store, connect) {
       earlier = comparisons().get(source) ?? [];
       join(await fork(source));
       await regroup();
+      if (!store.state?.playing) return;
+      // Play was pressed while the copy was on its way, and was meant for it.
+      await store.send({ type: "pause" });
+      driver.send({ type: "play" });
     });
   };
   back.onclick = () => driver.inTurn(() => bringBack(earlier));

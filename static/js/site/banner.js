@@ -18,9 +18,12 @@ export class Banner {
   /** @type {keyof typeof STORAGE | ""} */
   #storage = "";
 
-  /** @param {() => string | undefined} session Gives the open run's id. */
-  constructor(session) {
-    this.#button("reload").onclick = () => location.reload();
+  /** @param {() => string | undefined} session Gives the open run's id. @param {() => void} tryAgain */
+  constructor(session, tryAgain) {
+    this.#button("again").onclick = () => {
+      this.#refresh();
+      tryAgain();
+    };
     this.#button("dismiss").onclick = () => (this.#element.hidden = true);
     this.#button("download").onclick = () =>
       download("GET", `sessions/${session()}/export/json`).catch((error) =>
@@ -52,7 +55,7 @@ export class Banner {
     } else if (type === "elsewhere") {
       addEventListener("focus", () => this.#refresh(), { once: true });
       return this.#show("warning", "This run is now open in another window. Click here to go on with it.");
-    } else return this.#show("failed", failure(type, cause), ["reload"]);
+    } else return this.#show("failed", failure(type, cause), ["again"]);
     if (
       this.#element.dataset.kind !== "failed" &&
       (type !== "progress" || this.#element.dataset.kind === "busy")

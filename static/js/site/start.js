@@ -13,7 +13,7 @@ const setup = {
   lessons: new URL("../../lessons.json", import.meta.url).href,
   home: new URL("./", location.href).pathname,
 };
-export const banner = new Banner(() => transport.session);
+export const banner = new Banner(() => transport.session, tryAgain);
 /** @type {WorkerTransport} */
 export const transport = new WorkerTransport(setup, (news) => {
   if (news.cause) console.error(news.cause);
@@ -21,6 +21,13 @@ export const transport = new WorkerTransport(setup, (news) => {
 });
 useTransport(transport);
 if (find("#site-banner").dataset.kind !== "unfit") transport.start();
+
+/** A reload would lose what was pressed while it loaded. It is needed if a new version has replaced this one's files. */
+async function tryAgain() {
+  const answer = await fetch(setup.python, { method: "HEAD", cache: "no-store" }).catch(() => null);
+  if (transport.hasRun || answer?.status === 404) location.reload();
+  else transport.start();
+}
 
 // A tab gets no time for anything once it is closing, so it saves whenever the user turns away.
 addEventListener("blur", () => transport.save());

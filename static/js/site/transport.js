@@ -22,6 +22,8 @@ export class WorkerTransport extends MessageTransport {
   #becomeReady = () => {};
   /** @type {Promise<void>} Resolves when Python first answers. */
   ready = new Promise((resolve) => (this.#becomeReady = resolve));
+  /** Whether Python has ever answered. */
+  hasRun = false;
   #running = false;
   #lastHeard = -Infinity;
   /** Another window has taken a run from this one. Taking it back at once would start a tug of war. */
@@ -77,6 +79,7 @@ export class WorkerTransport extends MessageTransport {
     while (performance.now() - now < HASTE);
   }
 
+  /** A new worker gets the requests that are still unanswered. */
   start() {
     this.#running = false;
     const worker = (this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" }));
@@ -86,6 +89,7 @@ export class WorkerTransport extends MessageTransport {
       this.#stopped(event.message);
     };
     worker.postMessage({ type: "start", ...this.#setup });
+    for (const { message } of this.requests.values()) this.post(message);
   }
 
   /** @param {any} message */
@@ -94,6 +98,7 @@ export class WorkerTransport extends MessageTransport {
     if (this.receive(message)) return;
     if (message.type === "stopped") return this.#stopped(message.cause);
     this.#running ||= message.type === "ready";
+    this.hasRun ||= this.#running;
     if (this.#running) this.#becomeReady();
     this.#report(message);
   }
@@ -113,15 +118,13 @@ export class WorkerTransport extends MessageTransport {
     if (!this.#running) return this.#report({ type: "unstarted", cause });
     if (this.#crashes.length >= CRASHES) return this.#report({ type: "broken", cause });
     this.#report({ type: "crashed", cause });
-    this.start();
     // A request that changes something may have been carried out, or may have caused the crash.
     for (const [id, { message, reject }] of this.requests) {
-      if (message.method === "GET") this.post(message);
-      else {
-        reject(new Refusal("The playground had to start again. Please try that once more.", 0));
-        this.requests.delete(id);
-      }
+      if (message.method === "GET") continue;
+      reject(new Refusal("The playground had to start again. Please try that once more.", 0));
+      this.requests.delete(id);
     }
+    this.start();
     for (const id of [...this.streams.keys()]) this.closed(id, ABNORMAL);
   }
 }
