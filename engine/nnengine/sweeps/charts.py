@@ -45,7 +45,8 @@ def loss_chart(findings: Findings, column: int = 0) -> Chart:
         line = {"color": _colour(n), "width": 2, "dash": _DASHES[n // len(_COLOURS) % len(_DASHES)]}
         lines.append(shared | {"x": epochs, "y": median, "line": line, "hovertemplate": "%{y:.3g}"})
     scale = {"type": "log", "tickformat": ".1~g", "nticks": 6} if highest > 30 * lowest > 0 else {}
-    layout = {"xaxis": _axis("epoch"), "yaxis": _axis("training loss", **scale), "showlegend": True}
+    epoch = _axis("epoch", exponentformat="SI")  # 50k
+    layout = {"xaxis": epoch, "yaxis": _axis("training loss", **scale), "showlegend": True}
     return {"data": bands + lines, "layout": layout | {"hovermode": "x unified"}}
 
 
