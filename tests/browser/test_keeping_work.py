@@ -269,3 +269,13 @@ def test_a_lower_rate_after_divergence_goes_back_to_a_sound_moment_and_says_so(v
     expect(page.locator("#notice")).to_contain_text("before the loss blew up")
     train(page, 20)
     assert stored(page, "state.metrics.train_loss") < start
+
+
+def test_a_link_to_the_default_settings_opens_them_in_a_tab_that_has_another_run(visit):
+    page = visit()
+    button(page, "Share").click()
+    expect(field := page.get_by_label("Only the settings")).not_to_be_empty()
+    link = field.input_value()
+    other = visit("#v=1&layers=7:relu")
+    other.goto(link)
+    expect(other.get_by_label("Activation", exact=True)).to_have_value("tanh", timeout=120_000)

@@ -89,6 +89,16 @@ def test_play_after_compare_while_it_loads_trains_the_copy_and_not_the_run(site,
     assert run_in(page).get()["status"] == "paused"
 
 
+@pytest.mark.parametrize(("link", "ready"), [("#v=1", "main.begun"), ("#v=1&data=spiral", "#speed[max='7']")])
+def test_play_is_kept_while_a_link_loads(site, visit, link, ready):
+    site.line_open.clear()
+    page = visit(link, at=site.url, ready=ready)
+    button(page, "Play").click()
+    site.line_open.set()
+    page.wait_for_selector("main.live", timeout=120_000)
+    eventually(lambda: epoch(page) > 3)
+
+
 def test_a_lessons_parts_can_be_read_while_it_loads(site, visit):
     site.line_open.clear()
     page = visit("lesson-xor.html", at=site.url, ready="#lesson .stop[aria-current]")

@@ -21,6 +21,9 @@ export async function exactLink(store, run) {
   return link.length <= LONGEST_LINK ? home() + link : null;
 }
 
-/** A link that opens these settings with what is on screen. @param {Store} store @param {string} settings @param {Partial<Screen>} changes */
+/**
+ * A link that opens these settings with what is on screen. It is never the bare address, which opens a tab's last run.
+ * @param {Store} store @param {string} settings @param {Partial<Screen>} changes
+ */
 export const linkTo = (store, settings, changes) =>
-  home() + fragment(settings, { ...screenOf(store), ...changes });
+  home() + fragment(settings || "v=1", { ...screenOf(store), ...changes });

@@ -49,9 +49,8 @@ function anticipate(command) {
 /** @param {string} name */
 const recorded = (name) => fetch(new URL(`../../${name}`, import.meta.url));
 
-const remembered =
-  history.state?.session ?? (find("main").dataset.slot === "playground" && forTheTab.get("playground"));
-if (!location.hash && !remembered) {
+const lastRun = find("main").dataset.slot === "playground" && forTheTab.get("playground");
+if (!history.state?.session && (location.hash ? location.hash === "#v=1" : !lastRun)) {
   Promise.all([
     recorded("first-screen.json").then((response) => response.json()),
     recorded("first-screen.bin").then((response) => response.arrayBuffer()),
