@@ -17,6 +17,14 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=on_path(), args=QUIET)
 
 
+def with_storage_for_frames(browser):
+    """Playwright turns off the storage that Chromium gives a frame from another site. This list replaces its own."""
+    unwanted = "HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch"
+    return browser.browser_type.launch(
+        executable_path=on_path(), args=[*QUIET, f"--disable-features={unwanted}"]
+    )
+
+
 if __name__ == "__main__" and not on_path():
     fetch = [sys.executable, "-m", "playwright", "install", "chromium"]
     if subprocess.run(fetch, check=False).returncode:

@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from nnengine import Run
+from tests import chromium
+from tests.browser.conftest import ON_SITE, PATIENCE, on_this_host
 from tests.browser.driving import button, stored, type_in
 from tests.browser.expected import weights_of
 from tests.browser.test_painting import stroke
@@ -22,6 +24,7 @@ from tests.browser.working import (
 )
 from tests.engine.flat import flat
 from tests.server import eventually
+from tests.site_host import StaticHost
 
 
 def undo_everything(page):
@@ -279,3 +282,41 @@ def test_a_link_to_the_default_settings_opens_them_in_a_tab_that_has_another_run
     other = visit("#v=1&layers=7:relu")
     other.goto(link)
     expect(other.get_by_label("Activation", exact=True)).to_have_value("tanh", timeout=120_000)
+
+
+def test_each_framed_playground_keeps_its_run_until_the_teacher_changes_its_link(browser, request, tmp_path):
+    home = request.getfixturevalue("site" if ON_SITE else "server").url
+
+    def publish(*links):
+        frames = (
+            f'<iframe src="{home}/{on_this_host(link)}" width=1100 height=760></iframe>' for link in links
+        )
+        (tmp_path / "index.html").write_text("".join(frames))
+
+    def shown():
+        frames = [each.content_frame() for each in page.query_selector_all("iframe")]
+        for frame in frames:
+            frame.wait_for_selector("main.live")
+            eventually(lambda frame=frame: stored(frame, "frame && true"))
+        fields = ("state.config.data.name", "state.config.layers[0].units", "frame.epoch")
+        return [tuple(stored(frame, field) for field in fields) for frame in frames]
+
+    publish("embed#v=1&data=xor", "embed#v=1&data=xor")
+    # A frame from another site draws nothing while it is out of sight.
+    options = {"viewport": {"width": 1200, "height": 1600}, "service_workers": "block"}
+    with StaticHost(tmp_path) as course, chromium.with_storage_for_frames(browser) as ordinary:
+        page = ordinary.new_page(**options)
+        page.set_default_timeout(PATIENCE)
+        page.goto(course.url.replace("127.0.0.1", "localhost"))
+        assert shown() == [("xor", 4, 0)] * 2
+        for frame, steps in zip(page.locator("iframe").all(), (1, 2), strict=True):
+            for step in range(1, steps + 1):
+                button(frame.content_frame, "Add unit to layer 1").click()
+                button(frame.content_frame, "Step").click()
+                expect(frame.content_frame.get_by_test_id("epoch")).to_have_text(str(step))
+
+        page.reload()
+        assert shown() == [("xor", 5, 1), ("xor", 6, 2)]
+        publish("embed#v=1&data=spiral", "embed#v=1&data=xor")
+        page.reload()
+        assert shown() == [("spiral", 4, 0), ("xor", 6, 2)]

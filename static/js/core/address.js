@@ -12,6 +12,7 @@ import { fragment, settingsIn, viewIn } from "./fragment.js";
 import { framesFor } from "./frames.js";
 import { openFragment } from "./opening.js";
 import { SCREEN, showScreen } from "./screen.js";
+import { lastRun, rememberRun, slot } from "./slot.js";
 
 const RETRY = 3000; // ms
 
@@ -44,8 +45,6 @@ export async function followAddress(store) {
   /** @type {(() => void)[]} Commands given before there is a session, such as a quick press of Play. */
   const early = [];
   store.send = (command) => new Promise((resolve) => early.push(() => resolve(store.send(command))));
-  // A lesson or an embedded view has a session of its own, and leaves the playground's alone.
-  const slot = document.querySelector("main")?.dataset.slot ?? "playground";
   const addressed = !slot.startsWith("lesson");
   const purpose = addressed ? undefined : "lesson";
   /** @param {Partial<Screen>} view */
@@ -61,7 +60,7 @@ export async function followAddress(store) {
     [entry, written, moving] = [{ session, key: token() }, null, false];
     moves++;
     snapshot = hash.match(/^#(snapshot=\w+)/)?.[1] ?? "";
-    forTheTab.set(slot, session);
+    rememberRun(session);
     writeEntry(entry, location.href, added);
     store.set({ session, connection: "connecting" });
     connection = new Connection(store, session, () => {
@@ -158,7 +157,7 @@ export async function followAddress(store) {
   adopt(viewIn(location.hash));
   await prepared(store);
   addEventListener("popstate", () => travel().catch(store.complain));
-  const known = history.state?.session ?? (location.hash || slot === "embed" ? null : forTheTab.get(slot));
+  const known = lastRun();
   if (known && !store.chooseSession) show(known, location.hash, false);
   else await begin();
 }

@@ -3,9 +3,8 @@
  * Whatever the user does meanwhile waits, and is then carried out.
  */
 /** @import { Command, State } from "../core/types.js" */
-import { forTheTab } from "../core/browser-storage.js";
 import { decode, extended } from "../core/frames.js";
-import { find } from "../draw/dom.js";
+import { lastRun } from "../core/slot.js";
 import { store } from "../main.js";
 import { banner, transport } from "./start.js";
 
@@ -49,8 +48,7 @@ function anticipate(command) {
 /** @param {string} name */
 const recorded = (name) => fetch(new URL(`../../${name}`, import.meta.url));
 
-const lastRun = find("main").dataset.slot === "playground" && forTheTab.get("playground");
-if (!history.state?.session && (location.hash ? location.hash === "#v=1" : !lastRun)) {
+if (!lastRun() && ["", "#v=1"].includes(location.hash)) {
   Promise.all([
     recorded("first-screen.json").then((response) => response.json()),
     recorded("first-screen.bin").then((response) => response.arrayBuffer()),
