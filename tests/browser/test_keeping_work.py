@@ -298,7 +298,7 @@ def test_each_framed_playground_keeps_its_run_until_the_teacher_changes_its_link
         for frame in frames:
             frame.wait_for_selector("main.live")
             eventually(lambda frame=frame: stored(frame, "frame && true"))
-        fields = ("state.config.data.name", "state.config.layers[0].units", "frame.epoch")
+        fields = ("state.config.data.name", "state.config.layers[0].units", "frame.epoch", "tab")
         return [tuple(stored(frame, field) for field in fields) for frame in frames]
 
     publish("embed#v=1&data=xor", "embed#v=1&data=xor")
@@ -308,15 +308,18 @@ def test_each_framed_playground_keeps_its_run_until_the_teacher_changes_its_link
         page = ordinary.new_page(**options)
         page.set_default_timeout(PATIENCE)
         page.goto(course.url.replace("127.0.0.1", "localhost"))
-        assert shown() == [("xor", 4, 0)] * 2
+        assert shown() == [("xor", 4, 0, "activation")] * 2
         for frame, steps in zip(page.locator("iframe").all(), (1, 2), strict=True):
             for step in range(1, steps + 1):
                 button(frame.content_frame, "Add unit to layer 1").click()
                 button(frame.content_frame, "Step").click()
                 expect(frame.content_frame.get_by_test_id("epoch")).to_have_text(str(step))
+        second = page.locator("iframe").last.content_frame
+        second.get_by_role("tab", name="Health").click()
+        expect(second.locator("[data-view=health][aria-busy=false]")).to_be_visible()
 
         page.reload()
-        assert shown() == [("xor", 5, 1), ("xor", 6, 2)]
+        assert shown() == [("xor", 5, 1, "activation"), ("xor", 6, 2, "health")]
         publish("embed#v=1&data=spiral", "embed#v=1&data=xor")
         page.reload()
-        assert shown() == [("spiral", 4, 0), ("xor", 6, 2)]
+        assert shown() == [("spiral", 4, 0, "activation"), ("xor", 6, 2, "health")]
