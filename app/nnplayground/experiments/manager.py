@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 from nnengine.errors import Refused
 from nnengine.sweeps import WORK, Findings, Outcome, Plan, Sweep, Task, Trial
 from nnplayground.errors import NotFound, TooMany
-from nnplayground.experiments.keeping import KeptTrials
+from nnplayground.experiments.kept_trials import KeptTrials
 from nnplayground.host import Host
 from nnplayground.sessions.hub import Hub
 from nnplayground.settings import MB

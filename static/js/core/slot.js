@@ -4,7 +4,8 @@
  */
 import { forTheTab } from "./browser-storage.js";
 
-export const slot = document.querySelector("main")?.dataset.slot ?? "playground";
+export const PLAYGROUND = "playground";
+export const slot = document.querySelector("main")?.dataset.slot ?? PLAYGROUND;
 
 /** @param {string} session */
 export const rememberRun = (session) => forTheTab.set(slot, session);

@@ -6,6 +6,7 @@ import { find, say } from "../draw/dom.js";
 import { DesignForm, VERSION } from "../experiments/design.js";
 import { Findings } from "../experiments/findings.js";
 import { forTheTab } from "../core/browser-storage.js";
+import { PLAYGROUND } from "../core/slot.js";
 import { followTheme, Store } from "../core/store.js";
 import { mountHints } from "../panels/hints.js";
 import { mountNotice } from "../panels/notice.js";
@@ -18,7 +19,7 @@ mountHints();
 /** The playground trains it again, to the same bits. @param {Recipe} recipe */
 async function openInThePlayground({ config, length }) {
   const { id } = await call("POST", "sessions?visit=true", config);
-  forTheTab.set("playground", id);
+  forTheTab.set(PLAYGROUND, id);
   forTheTab.set("training", { session: id, length });
   location.assign("./");
 }
@@ -66,7 +67,7 @@ find("#cancel").addEventListener("click", () =>
 );
 addEventListener("hashchange", () => location.reload());
 
-const session = forTheTab.get("playground");
+const session = forTheTab.get(PLAYGROUND);
 design.offer(session && (await call("GET", `sessions/${session}`).catch(() => null)));
 await followAddress().catch(refuse);
 find("main").classList.add("live");

@@ -3,6 +3,7 @@
 import { forTheTab } from "../core/browser-storage.js";
 import { request } from "../core/client.js";
 import { screenOf, showScreen } from "../core/screen.js";
+import { PLAYGROUND } from "../core/slot.js";
 import { find, say, whenChanged } from "../draw/dom.js";
 import { setControls } from "../lecture/controls.js";
 import { mountCopies, watchRun } from "../lecture/copies.js";
@@ -23,7 +24,7 @@ async function take(n) {
   button.disabled = true;
   try {
     const { id } = await (await request("POST", `sessions/lecture-${n}/copy`)).json();
-    forTheTab.set("playground", id);
+    forTheTab.set(PLAYGROUND, id);
     forTheTab.set("taken", { ...screenOf(store), hiddenControls: [], enlarged: false, presenting: false });
     location.assign("./");
   } catch (error) {
