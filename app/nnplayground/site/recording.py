@@ -37,11 +37,13 @@ class Visit:
 
     def first_screen(self) -> dict[str, bytes]:
         """What the stream sends for the default run, as the files that static/js/site/first-screen.js reads."""
-        session = json.loads(self.request("POST", "api/sessions?visit=true"))["id"]
+        state = json.loads(self.request("POST", "api/sessions?visit=true"))
+        session, moment = state["id"], state["moment"]
         id, events = self._watch(session), {}
         while not (isinstance(data := self._next("message")["data"], bytes) and b'"histogram"' in data):
             if isinstance(data, str):
-                event = json.loads(data.replace(session, _ID))
+                # Random ids would make each build a new version, which every visitor would download.
+                event = json.loads(data.replace(session, _ID).replace(moment, _ID))
                 events[event["type"]] = event
         self._send("close", id)
         self._next("closed")
