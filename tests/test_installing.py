@@ -1,4 +1,4 @@
-"""Installed outside the checkout, it serves the page and trains. The dependencies are those already here."""
+"""Installed outside the checkout, it serves, trains and builds the site. It uses the dependencies that are here."""
 
 import os
 import shutil
@@ -36,24 +36,25 @@ def from_a_git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize(("source", "read_only"), [(from_a_wheel, False), (from_a_git_url, True)])
-def test_it_serves_the_page_and_trains(tmp_path, source, read_only):
-    installed = tmp_path / "installed"
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-compile",
-        "--target",
-        installed,
-        source(tmp_path / "source"),
-    )
+def install(source, installed):
+    """Returns the command, and the environment in which it finds nothing of the checkout."""
+    flags = ["--no-deps", "--no-build-isolation", "--no-compile"]
+    run(sys.executable, "-m", "pip", "install", *flags, "--target", installed, source)
     # -S leaves out the checkout's own .pth file.
     command = [sys.executable, "-S", installed / "bin" / "nnplayground"]
-    environment = os.environ | {"PYTHONPATH": f"{installed}:{sysconfig.get_path('purelib')}"}
+    return command, os.environ | {"PYTHONPATH": f"{installed}:{sysconfig.get_path('purelib')}"}
+
+
+def test_it_builds_the_same_site_as_the_checkout(tmp_path, built_site):
+    command, environment = install(from_a_wheel(tmp_path / "source"), tmp_path / "installed")
+    run(*command, "site", "my-site", env=environment, cwd=tmp_path)
+    # The listing names every file, and the two folders are named after their contents.
+    assert (tmp_path / "my-site" / "site.json").read_text() == (built_site / "site.json").read_text()
+
+
+@pytest.mark.parametrize(("source", "read_only"), [(from_a_wheel, False), (from_a_git_url, True)])
+def test_it_serves_the_page_and_trains(tmp_path, source, read_only):
+    command, environment = install(source(tmp_path / "source"), installed := tmp_path / "installed")
     if read_only:
         # Root can write anywhere, except under a plain file.
         (home := tmp_path / "home").touch()

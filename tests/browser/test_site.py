@@ -164,6 +164,16 @@ def test_a_lesson_works_in_another_sites_frame(site, browser, tmp_path):
         expect(frame.locator(".then:visible")).to_be_visible()
 
 
+def test_a_visit_to_the_list_of_lessons_is_enough_to_take_one_offline(built_site, visit):
+    with StaticHost(built_site) as host:
+        page = visit("lessons.html", at=host.url, ready="main")
+        eventually(lambda: page.evaluate("Boolean(navigator.serviceWorker.controller)"), 120)
+    page.locator("a[href='lesson-one-unit.html']").first.click()
+    page.wait_for_selector("main.live", timeout=120_000)
+    page.locator("#show-me").click()
+    expect(page.locator(".then:visible")).to_be_visible()
+
+
 def test_it_works_offline_and_a_new_version_keeps_the_work_and_mixes_no_files(built_site, visit, tmp_path):
     def app_folders(page):
         names = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")

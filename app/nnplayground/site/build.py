@@ -46,11 +46,12 @@ def write_site(folder: Path, lessons: Path | None = None) -> int:
     with closing(Visit(host, library.packed())) as visit:
         visit.request("GET", "api/lessons")  # the pages use what these routes set up
         rendered = {address: visit.request("GET", address) for address in names}
-        app = read(ROOT / "static") | visit.first_screen()
+        app = {name: data for name, data in read(ROOT / "static").items() if not name.endswith(".d.ts")}
+        app |= visit.first_screen()
     charts = (packages.plotly() / "plotly-cartesian.min.js").read_bytes()
     app |= {plotly_address(): charts, "lessons.json": library.packed()}
     with TemporaryDirectory() as scratch:
-        write_runtime(Path(scratch), _REHEARSAL)
+        needed_first = write_runtime(Path(scratch), _REHEARSAL)
         python = read(Path(scratch))
 
     python_folder = f"python-{_digest(python)}"
@@ -59,7 +60,9 @@ def write_site(folder: Path, lessons: Path | None = None) -> int:
     service_worker = app.pop(f"js/site/{_SERVICE_WORKER}")
     files = {f"{python_folder}/{name}": content for name, content in python.items()}
     files |= {f"{app_folder}/{name}": content for name, content in app.items()}
-    site = {"version": app_folder, "pages": list(names.values()), "files": list(files)}
+    # A lesson that is opened while the site is being stored shares the downloads that it waits for.
+    in_order = dict.fromkeys([*(f"{python_folder}/{name}" for name in needed_first), *files])
+    site = {"version": app_folder, "pages": list(names.values()), "files": list(in_order)}
     for address, text in rendered.items():
         files[names[address]] = as_file(text, address, names, app_folder, python_folder).encode()
     files[_SERVICE_WORKER] = f"const SITE = {json.dumps(site)};\n".encode() + service_worker

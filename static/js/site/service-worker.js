@@ -34,7 +34,7 @@ async function keepEverything() {
   const cache = await caches.open(family + version);
   const wanted = [...files];
   async function keepFiles() {
-    for (let name; (name = wanted.pop());)
+    for (let name; (name = wanted.shift());)
       await cache.put(name, await wrapped(successful(await keptFile(name))));
   }
   await Promise.all(Array.from({ length: AT_ONCE }, keepFiles));

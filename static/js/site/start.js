@@ -39,7 +39,6 @@ const afterReady = (delay) =>
   transport.ready.then(() => new Promise((resolve) => setTimeout(resolve, delay)));
 
 loadChartsAfter(afterReady(CHARTS));
-// Browsers allow this only over HTTPS or on the same computer, and not in every frame. The site works without it.
 afterReady(OFFLINE)
-  .then(() => navigator.serviceWorker.register("service-worker.js"))
-  .catch((error) => console.info("The playground cannot be kept for use offline here.", error));
+  .then(() => import("./offline.js"))
+  .catch(console.info);

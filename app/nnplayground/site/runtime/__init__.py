@@ -3,7 +3,6 @@
 import json
 import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,21 +13,15 @@ from nnplayground.site.runtime.interpreter import interpreter
 from nnplayground.site.runtime.licences import notices
 from nnplayground.site.runtime.packages import BuildError
 
-__all__ = ["BuildError", "RuntimeFiles", "write_runtime"]
+__all__ = ["BuildError", "write_runtime"]
 
 _HERE = Path(__file__).parent
 _KERNELS = "site-packages/nnengine/backends/wasm"
 _TRAIN = "import fastapi, nnengine; nnengine.Run().train(1)"
 
 
-@dataclass(frozen=True)
-class RuntimeFiles:
-    first: list[str]  # fetched before Python starts
-    later: list[str]  # fetched by the first import that needs them
-
-
-def write_runtime(folder: Path, rehearsal: str = _TRAIN) -> RuntimeFiles:
-    """Write the run time into a folder, where `python.js` starts it.
+def write_runtime(folder: Path, rehearsal: str = _TRAIN) -> list[str]:
+    """Write the run time into a folder, where `python.js` starts it. Returns the files that it needs to start.
 
     `rehearsal` is Python code that does what a visitor's first seconds do. It is run once, in Pyodide. The
     modules that it imports are downloaded first, and the others when they are needed.
@@ -37,9 +30,7 @@ def write_runtime(folder: Path, rehearsal: str = _TRAIN) -> RuntimeFiles:
     inputs = [rehearsal.encode(), *map(str.encode, own), *own.values()]
     built = cached("runtime", inputs, lambda draft: _build(draft, own, rehearsal))
     shutil.copytree(built, folder, dirs_exist_ok=True)
-    names = sorted(contents.read(built))
-    later = [name for name in names if name.startswith("later/") or name == "LICENSES.txt"]
-    return RuntimeFiles([name for name in names if name not in later], later)
+    return sorted(path.name for path in built.iterdir() if path.suffix in (".js", ".bin"))
 
 
 def _build(folder: Path, own: Files, rehearsal: str) -> None:
