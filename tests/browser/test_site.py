@@ -1,5 +1,6 @@
 """The static site as a visitor meets it: loading, failing, crashing, framed and offline."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -149,6 +150,16 @@ def test_a_crashed_worker_starts_again_from_the_last_save(site, visit):
     assert run.weights() == weights
     button(page, "Step").click()
     expect(page.get_by_test_id("epoch")).to_have_text("8")
+
+
+def test_before_its_scripts_arrive_it_says_only_that_it_is_loading(site, visit):
+    def without_scripts(page):
+        page.route("**/*.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
+
+    page = visit(at=site.url, ready="main", before=without_scripts)
+    expect(page.get_by_role("status").filter(has_text=re.compile(r"\w"))).to_have_text(
+        ["Loading…"], use_inner_text=True
+    )
 
 
 def test_a_lesson_works_in_another_sites_frame(site, browser, tmp_path):

@@ -3,16 +3,18 @@
 import { tell } from "../core/commands.js";
 import { find, findAll, say } from "../draw/dom.js";
 
+/** @type {Partial<Record<Store["connection"], string>>} Hosts other than the server have their own banners for these. */
+const WAITS = {
+  preparing: "Preparing. The engine compiles once after installing, which takes about 20 seconds.",
+  lost: "Disconnected. Trying to reach the server again…",
+};
+
 /** @param {Store} store */
 export function mountStatus(store) {
   const banner = find("#status");
   const text = find("p", HTMLElement, banner);
   const wayOn = find("button", HTMLButtonElement, banner);
-  /** @type {Partial<Record<Store["connection"], string>>} The other hosts have banners of their own for these. */
-  const waits =
-    document.documentElement.dataset.host !== "server"
-      ? {}
-      : { preparing: text.textContent ?? "", lost: "Disconnected. Trying to reach the server again…" };
+  const waits = document.documentElement.dataset.host === "server" ? WAITS : {};
   // Their changes start from the run's settings, so there must be some.
   const editors = findAll("#board, #more, #toolbar .modes");
   let told = "";
