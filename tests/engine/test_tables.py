@@ -293,3 +293,19 @@ def test_any_text_is_read_or_refused(pieces):
         return
     assert table.rows
     assert table.columns
+
+
+@pytest.mark.parametrize(
+    ("cells", "suffix"),
+    [
+        (["39.1 mm", "34.6 mm", "NA", "36 mm"], "mm"),
+        (["-3°C", "12°C", "7,5°C"], "°C"),
+        (["1st", "2nd", "3rd"], None),
+        (["1e3", "2e3", "4e3"], None),
+        (["3", "4 kg", "5", "6"], None),
+    ],
+)
+def test_a_note_names_the_unit_that_makes_a_column_text(cells, suffix):
+    table = read_table("\n".join(["size;town", *(f"{cell};Bern" for cell in cells)]).encode())
+    notes = [note for note in table.notes if "move it to the header" in note]
+    assert [suffix in note for note in notes] == ([True] if suffix else [])

@@ -23,6 +23,7 @@ from nnengine.tables.numbers import (
     number,
     numbers,
     proven_marks,
+    shared_suffix,
 )
 from nnengine.tables.table import NO_LABEL, Array, Column
 
@@ -68,6 +69,11 @@ class ColumnReader:
         filled = [text for text in probe if text.strip().casefold() not in NO_NUMBER]
         if unit := likely_unit(filled) if sum(map(is_word, filled)) > 0.8 * len(filled) else None:
             return self._dated(n, texts, unit)
+        if suffix := shared_suffix(filled):
+            self.notes.append(
+                f"Column {shown(self.cells.names[n])} is read as text because {shown(suffix)} follows its "
+                "numbers. If that is a unit, move it to the header."
+            )
         if sum(map(is_word, probe)) > 0.8 * len(probe):
             return self._labels(n, texts)
         values, words = self.numbers(n, texts)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from typing import Literal
 from unicodedata import normalize
 
@@ -20,6 +21,7 @@ _PLAINER = str.maketrans("−–’", "--'")
 _DRESSED = re.compile(
     r"([-+]?) ?[$€£¥₹]? ?([-+]?)([\d.,](?:[\d.,' ]*[\d.])?)([eE][-+]?\d+)? ?([%$€£¥₹]?)(-?)"
 )
+_MEASURED = re.compile(r"[-+−]?[\d.,]{0,30}\d\s?((?:°|[^\W\d_])[^\s\d]{0,9})")
 _SPELLINGS: dict[Mark, re.Pattern[str]] = {
     "point": re.compile(r"(\d*|[1-9]\d{0,2}([ ',]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
     "comma": re.compile(r"(\d*|[1-9]\d{0,2}([ '.]\d{3})+)(,\d+)?"),
@@ -115,3 +117,9 @@ def _dressed(cell: str, mark: Mark) -> float:
 def is_word(cell: str) -> bool:
     """Neither a number nor a way of saying that one is missing."""
     return number(cell) is None and cell.strip().casefold() not in NO_NUMBER
+
+
+def shared_suffix(cells: list[str]) -> str | None:
+    """What follows the number in nearly every cell, such as the "mm" of "39.1 mm"."""
+    suffixes = Counter(found[1] for cell in cells if (found := _MEASURED.fullmatch(cell.strip())))
+    return next((suffix for suffix, count in suffixes.items() if count > 0.8 * len(cells)), None)
