@@ -67,14 +67,16 @@ class ColumnReader:
     def _read(self, n: int, texts: list[str]) -> Column:
         probe = texts[:: len(texts) // 200 + 1]
         filled = [text for text in probe if text.strip().casefold() not in NO_NUMBER]
-        if unit := likely_unit(filled) if sum(map(is_word, filled)) > 0.8 * len(filled) else None:
-            return self._dated(n, texts, unit)
-        if suffix := shared_suffix(filled):
-            self.notes.append(
-                f"Column {shown(self.cells.names[n])} is read as text because {shown(suffix)} follows its "
-                "numbers. If that is a unit, move it to the header."
-            )
-        if sum(map(is_word, probe)) > 0.8 * len(probe):
+        wordy = sum(map(is_word, filled))
+        if wordy > 0.8 * len(filled):
+            if unit := likely_unit(filled):
+                return self._dated(n, texts, unit)
+            if suffix := shared_suffix(filled):
+                self.notes.append(
+                    f"Column {shown(self.cells.names[n])} is read as text because {shown(suffix)} follows its "
+                    "numbers. If that is a unit, move it to the header."
+                )
+        if wordy > 0.8 * len(probe):
             return self._labels(n, texts)
         values, words = self.numbers(n, texts)
         good = np.count_nonzero(~np.isnan(values))
